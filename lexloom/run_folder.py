@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -82,13 +82,7 @@ class RunFolder:
         """Hold the folder. Every command that writes to it does so inside this block."""
         if (self.root / RELEASE_NAME).info():
             raise LexloomError(f"{self.root} is a release, and releases are never changed")
-        with ExitStack() as held:
-            try:
-                held.enter_context((self.work / "lock").lock())
-            except BlockingIOError:
-                raise LexloomError(
-                    f"another lexloom command is writing to {self.root}; wait for it to end"
-                ) from None
+        with (self.work / "lock").lock(self.root):
             finish_commits(self.root)
             yield
 

@@ -1,6 +1,9 @@
+import errno
 import gzip
+import os
 import random
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
@@ -11,8 +14,17 @@ from lexloom.run_folder import RunFolder
 from lexloom.stages import Stage
 from lexloom.storage import lease, locate, objects
 from lexloom.storage.bucket import Changed
+from lexloom.storage.s3 import S3Bucket
 from tests.conftest import topic_lines
-from tests.loopback import gcs_server, gs, loopback_only, s3, s3_server, stage_tables  # noqa: F401
+from tests.loopback import (  # noqa: F401
+    gcs_server,
+    gs,
+    loopback_only,
+    s3,
+    s3_server,
+    serving,
+    stage_tables,
+)
 
 TEXT = ("\n".join(topic_lines(600)) + "\n").encode()
 
@@ -49,10 +61,11 @@ def test_every_store_behaves_as_a_folder(root):
 
     path = (root / "ab").local_path()
     assert path.read_bytes() == b"ab"
-    (root / "a").move_to(root / "moved")
+    (root / "a/文").copy_to(root / "copied/文")
+    (root / "a").remove()
     (root / "ab").remove()
     (root / "never").remove()
-    assert list(root.sizes()) == ["a b[1]#?.txt", "empty", "moved/b/c", "moved/文"]
+    assert list(root.sizes()) == ["a b[1]#?.txt", "copied/文", "empty"]
     for read in (root / "ab").read_bytes, (root / "ab").open:
         with pytest.raises(FileNotFoundError):
             read()
@@ -110,6 +123,60 @@ def test_s3_refuses_a_write_that_lost_a_race(s3):  # noqa: F811
         with pytest.raises(Changed):
             s3.store.put_if(s3.key, b"3", stale)
     assert s3.read_bytes() == b"2"
+
+
+@pytest.mark.parametrize("breaks", [2, 99])
+def test_a_download_from_s3_that_breaks_off_is_tried_again(monkeypatch, breaks):
+    answers = iter([TEXT[:100]] * breaks + [TEXT])
+
+    class Store(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Length", len(TEXT))
+            self.send_header("Connection", "close")
+            self.end_headers()
+            self.wfile.write(next(answers))
+
+    with serving(HTTPServer(("127.0.0.1", 0), Store)) as url:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", url)
+        if breaks == 2:
+            assert S3Bucket("corpus").get("file") == TEXT
+        else:
+            with pytest.raises(OSError, match="s3://corpus/file"):
+                S3Bucket("corpus").get("file")
+
+
+def test_s3_is_sent_no_checksum_that_compatible_stores_refuse(s3):  # noqa: F811
+    sent = set()
+
+    def note_headers(request, **_):
+        sent.update(map(str.lower, request.headers))
+
+    s3.store._client.meta.events.register("before-send", note_headers)
+    with (s3 / "a/file").create() as stream:
+        stream.write(TEXT)
+    (s3 / "a/file").copy_to(s3 / "a/copy")
+    (s3 / "a").remove()
+    assert s3.children() == []
+    assert "authorization" in sent
+    assert not [name for name in sent if "checksum" in name]
+
+
+def test_a_model_is_committed_to_a_folder_on_another_disk(local, monkeypatch):
+    run, replace = RunFolder.claim(local), os.replace
+
+    def replace_on_one_disk(source, target):
+        if ("/_work/" in str(source)) != ("/_work/" in str(target)):
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", replace_on_one_disk)
+    for content in b"old", b"new":
+        draft = run.draft("models/m", {}, also=content.decode())
+        draft.write_bytes("weights", content)
+        draft.commit()
+        assert Stage.find(run.models / "m").shard("weights").read_bytes() == content
+    assert run.work.files() == []
 
 
 def test_cloud_storage_is_sent_the_generation_to_match(gs, caplog):  # noqa: F811
@@ -172,7 +239,7 @@ def test_a_commit_survives_a_kill_at_every_step(store, request, monkeypatch):
 
         return step
 
-    for name in "copy_to", "move_to", "remove", "write_bytes":
+    for name in "copy_to", "remove", "write_bytes", *["_move_to"] * root.is_local:
         monkeypatch.setattr(type(root), name, killable(getattr(type(root), name)))
     outcomes = []
     for steps in range(0, 30, 1 if root.is_local else 3):

@@ -75,11 +75,7 @@ def import_model(
     interface, words, arrays, model_settings = _read(source, settings)
     if tokenizer is None and interface == "classifier":  # As fastText reads a line.
         tokenizer = TokenizerSpec(segmenter="whitespace", keep_case=True)
-    with ExitStack() as held:
-        try:
-            held.enter_context((draft.work / "lock").lock())
-        except BlockingIOError:
-            raise LexloomError(f"another lexloom command is writing to {target}") from None
+    with (draft.work / "lock").lock(target), ExitStack() as held:
         held.callback(draft.work.remove)
         _check_target(target, overwrite)
         details = {"imported_from": source.name}

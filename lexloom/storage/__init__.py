@@ -23,9 +23,9 @@ def locate(place: Place) -> Location:
         return place
     scheme, is_url, rest = os.fspath(place).partition("://")
     if not is_url:
-        location: Location = LocalLocation(
-            Path(os.path.normpath(Path(place).expanduser().absolute()))
-        )
+        # pathlib's own would raise for Excel's `~$book.xlsx`, and would keep each `..`.
+        path = os.path.abspath(os.path.expanduser(place))  # noqa: PTH100, PTH111
+        location: Location = LocalLocation(Path(path))
     else:
         from lexloom.storage.objects import SCHEMES, ObjectLocation
 

@@ -1,6 +1,6 @@
 """What Lexloom needs from an object store. Faults are raised as OSErrors of one line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -40,11 +40,8 @@ class Bucket(Protocol):
 
     def copy(self, source: str, target: str) -> None: ...
 
-    def delete(self, keys: Sequence[str]) -> None:
-        """At most `deletes_per_call` keys. Absent ones are no fault."""
-
-    @property
-    def deletes_per_call(self) -> int: ...
+    def delete(self, key: str) -> None:
+        """An absent one is no fault."""
 
 
 def fault(url: str, status: int | None, reason: object) -> OSError:

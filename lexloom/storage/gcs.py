@@ -1,7 +1,6 @@
 """Google Cloud Storage, with application default credentials or STORAGE_EMULATOR_HOST."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,14 +13,10 @@ from lexloom.storage.bucket import StoredObject, fault
 
 
 class GcsBucket:
-    deletes_per_call = 1
-
     def __init__(self, name: str) -> None:
         self._name = name
-        is_emulated = "STORAGE_EMULATOR_HOST" in os.environ
         with self._request(""):
-            client = Client.create_anonymous_client() if is_emulated else Client(project=None)
-            self._bucket = client.bucket(name)
+            self._bucket = Client(project=None).bucket(name)
 
     def stat(self, key: str) -> StoredObject:
         blob = self._bucket.blob(key)
@@ -72,10 +67,9 @@ class GcsBucket:
             while token:
                 token, *_ = copy.rewrite(original, token)
 
-    def delete(self, keys: Sequence[str]) -> None:
-        for key in keys:
-            with suppress(FileNotFoundError), self._request(key):
-                self._bucket.delete_blob(key)
+    def delete(self, key: str) -> None:
+        with suppress(FileNotFoundError), self._request(key):
+            self._bucket.delete_blob(key)
 
     @contextmanager
     def _request(self, key: str) -> Iterator[None]:

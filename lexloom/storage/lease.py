@@ -54,7 +54,7 @@ class Lease:
             renewer.join()
             with suppress(OSError):  # It will lapse.
                 if self._is_ours():
-                    self._store.delete([self._key])
+                    self._store.delete(self._key)
 
     def _await_vacancy(self) -> str | None:
         """The version of a lapsed lease, or None where there is none."""

@@ -72,10 +72,6 @@ class LocalLocation(Location):
         with self.open() as source, target.create() as copy:
             shutil.copyfileobj(source, copy)
 
-    def move_to(self, target: Location) -> None:
-        target.local_path().parent.mkdir(parents=True, exist_ok=True)
-        self.path.replace(target.local_path())
-
     def install(self, source: Self, names: Sequence[str]) -> None:
         drafted = source.sizes()
         for stray in drafted.keys() - set(names):
@@ -85,8 +81,8 @@ class LocalLocation(Location):
         replaced = source.parent / f"{source.name}.replaced"
         if self.path.exists():
             replaced.remove()
-            self.move_to(replaced)
-        source.move_to(self)
+            self._move_to(replaced)
+        source._move_to(self)
         replaced.remove()
 
     def read_link(self) -> str | None:
@@ -116,8 +112,12 @@ class LocalLocation(Location):
         else:
             self.path.unlink(missing_ok=True)
 
+    def _move_to(self, target: Self) -> None:
+        target.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.move(target.path)  # A copy, where `models` or `_work` is on another disk.
+
     @contextmanager
-    def lock(self) -> Iterator[None]:
+    def _lock(self) -> Iterator[None]:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("ab") as stream:
             fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, ClassVar, NamedTuple, Self
+
+from lexloom.errors import LexloomError
 
 
 class FileInfo(NamedTuple):
@@ -59,9 +61,6 @@ class Location(ABC):
         """Copy a file that is never changed in place, so the copy may share its storage."""
 
     @abstractmethod
-    def move_to(self, target: Location) -> None: ...
-
-    @abstractmethod
     def install(self, source: Self, names: Sequence[str]) -> None:
         """Make this folder hold exactly these files: those of `source`, or else its own.
 
@@ -81,8 +80,20 @@ class Location(ABC):
         """Delete this file or folder, if it exists."""
 
     @abstractmethod
-    def lock(self) -> AbstractContextManager[None]:
-        """Hold this name, or raise BlockingIOError. The lock does not outlive its process."""
+    def _lock(self) -> AbstractContextManager[None]:
+        """Hold this name, or raise BlockingIOError."""
+
+    @contextmanager
+    def lock(self, guarded: Location) -> Iterator[None]:
+        """Be the only one to write to `guarded`. The lock does not outlive its process."""
+        with ExitStack() as held:
+            try:
+                held.enter_context(self._lock())
+            except BlockingIOError:
+                raise LexloomError(
+                    f"another lexloom command is writing to {guarded}; wait for it to end"
+                ) from None
+            yield
 
     @contextmanager
     def create(self) -> Iterator[BinaryIO]:

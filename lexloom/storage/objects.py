@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from itertools import batched
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import BinaryIO, Self
@@ -103,19 +102,14 @@ class ObjectLocation(Location):
         with self.open() as source, target.create() as copy:
             shutil.copyfileobj(source, copy, _LARGEST_READ_BYTES)
 
-    def move_to(self, target: Location) -> None:
-        if self.info():
-            self.copy_to(target)
-        self.for_each(lambda name: (self / name).copy_to(target / name), self.sizes())
-        self.remove()
-
     def install(self, source: Self, names: Sequence[str]) -> None:
         Lease.check_all()
         drafted = source.sizes()
         for some in names[:-1], names[-1:]:
             new = [name for name in some if name in drafted]
             self.for_each(lambda name: (source / name).copy_to(self / name), new)
-        self._delete(self._prefix + name for name in self.sizes().keys() - set(names))
+        strays = self.sizes().keys() - set(names)
+        self.for_each(self.store.delete, [self._prefix + name for name in strays])
 
     def read_link(self) -> str | None:
         with suppress(FileNotFoundError):
@@ -135,9 +129,9 @@ class ObjectLocation(Location):
 
     def remove(self) -> None:
         below = [each.key for each in self.store.below(self._prefix)]
-        self._delete([*below, self.key] if self.key else below)
+        self.for_each(self.store.delete, [*below, self.key] if self.key else below)
 
-    def lock(self) -> AbstractContextManager[None]:
+    def _lock(self) -> AbstractContextManager[None]:
         return Lease(self.store, self.key, str(self)).held()
 
     def for_each[T, R](self, request: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -150,9 +144,6 @@ class ObjectLocation(Location):
 
     def _described(self, stored: StoredObject) -> FileInfo:
         return FileInfo(replace(self, key=stored.key, listed=stored), stored.size, stored.version)
-
-    def _delete(self, keys: Iterable[str]) -> None:
-        self.for_each(self.store.delete, batched(keys, self.store.deletes_per_call, strict=False))
 
 
 class _Download(Path):

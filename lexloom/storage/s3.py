@@ -1,7 +1,7 @@
 """Amazon S3 and compatible stores. Credentials and the endpoint are found as the AWS CLI does."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,14 @@ import boto3
 from boto3.exceptions import Boto3Error
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from s3transfer.utils import S3_RETRYABLE_DOWNLOAD_ERRORS
 
 from lexloom.storage.bucket import CONNECTIONS, StoredObject, fault
 
+_DOWNLOAD_RETRIES = 4
+
 
 class S3Bucket:
-    deletes_per_call = 1000
-
     def __init__(self, name: str) -> None:
         self._name = name
         config = Config(
@@ -52,8 +53,12 @@ class S3Bucket:
         if start or stop:
             options["Range"] = f"bytes={start}-{stop - 1 if stop else ''}"
         with self._request(key):
-            response = self._client.get_object(Bucket=self._name, Key=key, **options)
-            return bytes(response["Body"].read())
+            # botocore's own retries end once the headers have come.
+            for _ in range(_DOWNLOAD_RETRIES):
+                body = self._body(key, options)
+                with suppress(*S3_RETRYABLE_DOWNLOAD_ERRORS):
+                    return bytes(body.read())
+            return bytes(self._body(key, options).read())
 
     def put(self, key: str, data: bytes) -> None:
         with self._request(key):
@@ -62,9 +67,8 @@ class S3Bucket:
     def put_if(self, key: str, data: bytes, version: str | None) -> str:
         condition = {"IfMatch": version} if version else {"IfNoneMatch": "*"}
         with self._request(key):
-            return self._client.put_object(Bucket=self._name, Key=key, Body=data, **condition)[
-                "ETag"
-            ]
+            response = self._client.put_object(Bucket=self._name, Key=key, Body=data, **condition)
+        return str(response["ETag"])
 
     def upload(self, key: str, path: Path) -> None:
         with self._request(key):
@@ -74,12 +78,13 @@ class S3Bucket:
         with self._request(source):
             self._client.copy({"Bucket": self._name, "Key": source}, self._name, target)
 
-    def delete(self, keys: Sequence[str]) -> None:
-        objects = {"Objects": [{"Key": key} for key in keys], "Quiet": True}
-        with self._request(keys[0]):
-            response = self._client.delete_objects(Bucket=self._name, Delete=objects)
-        for error in response.get("Errors", []):
-            raise fault(f"s3://{self._name}/{error['Key']}", None, error["Message"])
+    def delete(self, key: str) -> None:
+        # `delete_objects` would send one of the newer checksums, whatever the config says.
+        with self._request(key):
+            self._client.delete_object(Bucket=self._name, Key=key)
+
+    def _body(self, key: str, options: dict[str, str]) -> Any:
+        return self._client.get_object(Bucket=self._name, Key=key, **options)["Body"]
 
     def _pages(self, prefix: str, **options: str) -> Iterator[Any]:
         with self._request(prefix):
