@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +21,13 @@ _BODY_NAMES = {
 _TITLE_NAMES = {"title", "headline", "标题", "標題"}
 _ID_NAMES = ("id", "docid", "documentid", "编号", "編號")
 _LABEL_NAMES = ("label", "labels", "标签", "標籤")
+_NEVER_TEXT_NAMES = {
+    *("category", "class", "topic", "tag", "tags", "date", "time", "url", "source", "author"),
+    *("栏目", "类别", "分类", "频道", "日期", "时间", "链接", "来源", "作者"),
+}
 _KNOWN_NAMES = {"text", *_BODY_NAMES, *_TITLE_NAMES, *_ID_NAMES, *_LABEL_NAMES}
+_WHOLE_NUMBER = re.compile(r"-?[0-9]+\.0")
+_FLAGS = {"0", "1", "false", "true"}
 _MOST_LISTED = 20
 _MISSING = object()
 
@@ -59,7 +66,13 @@ class Fields:
             if isinstance(item, list | dict) and not self.label_was_asked:
                 return []  # Annotations of another kind, such as spans.
             label = _storable(_as_text(item, name))
+            if label.endswith(".0") and _WHOLE_NUMBER.fullmatch(label):
+                label = label[:-2]  # pandas writes 1 as 1.0 once its column has a gap.
             labels += split_labels(label)[0] if label.startswith(LABEL_PREFIX) else [label]
+        if isinstance(value, list) and len(labels) > 2 and _FLAGS.issuperset(labels):
+            if not self.label_was_asked:
+                return []
+            raise MalformedRecord(f"the field `{name}` holds a flag for each label; list names")
         return list(dict.fromkeys(filter(None, labels)))
 
 
@@ -92,6 +105,9 @@ def _obvious_texts(names: Sequence[str], taken: set[str | None]) -> list[str]:
         return [*titles[:1], *bodies]
     if len(free) == 1:
         return free
+    # Beside a field of unknown meaning, a title alone might leave the body unread.
+    if len(titles) == 1 and all(_plain(n) in _NEVER_TEXT_NAMES for n in free if n not in titles):
+        return titles
     raise UnclearFields(f"choose the text with --text-field; the fields are {listed(names)}")
 
 

@@ -12,13 +12,12 @@ from lexloom.errors import LexloomError
 from lexloom.manifest import fingerprint
 from lexloom.reading.compression import split_compression
 from lexloom.reading.patterns import is_pattern, matching_files, names_below, split_pattern
-from lexloom.run_folder import MARKER_NAME
-from lexloom.storage import FileInfo, Location, Place, locate
+from lexloom.storage import MARKER_NAME, FileInfo, Location, Place, locate
 
 # What Spark, Hadoop, Office, Windows and macOS leave beside data.
 _MARKER = re.compile(
     r"_SUCCESS|_temporary|_(common_)?metadata|_(started|committed)_\d+|.*_\$folder\$"
-    r"|~\$.*|Thumbs\.db|desktop\.ini|__MACOSX"
+    r"|_spark_metadata|~\$.*|Thumbs\.db|desktop\.ini|__MACOSX"
 )
 _TEXT_BYTES_PER_PACKED_BYTE = 3
 _GROUP_BYTES = 1 << 20
@@ -105,7 +104,7 @@ class _Finder:
         else:
             root, parts = split_pattern(location)
             if not any(map(is_pattern, parts)):
-                raise LexloomError(f"{place}: no such file, or an empty folder")
+                raise LexloomError(f"{place}: no such file, or an empty folder or a pipe")
             if not (files := list(matching_files(root, parts))):
                 raise LexloomError(f"{place}: the pattern matches no file")
             self._add_below(root, files, any(part.startswith(".") for part in parts))

@@ -24,14 +24,12 @@ def not_valid(encoding: str) -> str:
     return f"not valid {encoding}; name the file's encoding with --encoding"
 
 
-def decode(data: bytes, encoding: str, source: object, first_line: int = 1) -> str:
+def decode(data: bytes, encoding: str, source: object) -> str:
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        line = first_line + data[: error.start].decode(encoding, "replace").count("\n")
+        line = 1 + data[: error.start].decode(encoding, "replace").count("\n")
         raise LexloomError(f"{source}, line {line}: {not_valid(encoding)}") from None
-    except LookupError:
-        raise LexloomError(f"--encoding {encoding}: no such encoding") from None
 
 
 def read_lines(place: Place, encoding: str = "utf-8") -> list[str]:

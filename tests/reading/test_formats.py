@@ -254,3 +254,40 @@ def test_formats_that_are_not_read_say_what_to_do(write, name):
 def test_a_record_past_the_limit_is_refused(write, monkeypatch, name, content):
     monkeypatch.setattr(limits, "RECORD_BYTES", 1000)
     assert "is longer than the limit" in refusal(write(name, content), size=100)
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("enwiki-pages-articles.xml", '<mediawiki xmlns="x">'),
+        ("feed.rss", '<?xml version="1.0"?>'),
+        ("page.html", "\n<!DOCTYPE html>"),
+    ],
+)
+def test_markup_is_read_as_text_only_on_request(write, name, start):
+    path = write(name, f"{start}\n<p>a</p>\n")
+    assert "--format text" in refusal(path)
+    assert read(path, format="text").texts == [start.strip(), "<p>a</p>"]
+
+
+def test_a_json_array_is_told_from_text_without_an_extension(write):
+    assert read(write("export", '[\n {"text": "a"},\n {"text": "b"}]')).texts == ["a", "b"]
+    assert read(write("notes", "[1] a\n")).texts == ["[1] a"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet", "xlsx"])
+def test_a_whole_number_is_one_label_however_it_is_stored(write, kind):
+    records = [{"text": "a", "label": label} for label in (1.0, 10, -2.0, 2.5)]
+    documents = read(write(f"a.{kind}", WRITERS[kind](records))).documents
+    assert [each.labels for each in documents] == [["1"], ["10"], ["-2"], ["2.5"]]
+
+
+def test_a_multi_hot_row_is_not_taken_for_the_labels_0_and_1(write):
+    path = write("a.jsonl", '{"text": "a", "labels": [0, 1]}\n{"text": "b", "labels": [0, 1, 0]}')
+    assert [each.labels for each in read(path).documents] == [["0", "1"], []]
+    assert "line 2: the field `labels` holds a flag" in refusal(path, label_field="labels")
+
+
+def test_a_title_is_the_text_where_no_other_field_can_be(write):
+    assert read(write("a.csv", "编号,标题,栏目\n1,央行降息,财经\n")).texts == ["央行降息"]
+    assert "--text-field" in refusal(write("b.csv", "标题,栏目,稿件\n央行降息,财经,今天\n"))

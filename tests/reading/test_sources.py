@@ -54,6 +54,14 @@ def test_a_glob_that_the_shell_expanded_gives_the_same(data):
     assert sorted(read(*expanded).texts) == sorted(read(data).texts)
 
 
+def test_a_tilde_means_home_unless_it_starts_the_name_of_a_file(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(write("home/a.txt", "a").parent))
+    write("~draft.txt", "b")
+    write("~$book.xlsx", b"\xff")
+    assert read("~/a.txt", "~draft.txt", "~$book.xlsx").texts == ["a", "b"]
+
+
 def test_a_hidden_file_is_read_when_it_is_named(write, tmp_path):
     path = write(".cache/.a.txt", "a")
     assert read(path).texts == read(tmp_path / ".cache/.*").texts == ["a"]
@@ -75,7 +83,7 @@ def test_a_file_name_need_not_be_unicode(write, tmp_path):
 
 def test_inputs_that_give_nothing(data, tmp_path):
     (tmp_path / "empty").mkdir()
-    assert refusal(data / "c.txt") == f"{data}/c.txt: no such file, or an empty folder"
+    assert refusal(data / "c.txt") == f"{data}/c.txt: no such file, or an empty folder or a pipe"
     assert "no such file, or an empty folder" in refusal(data, tmp_path / "empty")
     assert refusal(data / "*.csv") == f"{data}/*.csv: the pattern matches no file"
     assert "nothing but hidden files, markers or run folders" in refusal(data / "run")

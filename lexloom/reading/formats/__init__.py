@@ -1,5 +1,7 @@
 """Tell a file's format, and cut it into blocks of whole records."""
 
+import re
+
 from lexloom.errors import LexloomError
 from lexloom.reading.blocks import Blocks
 from lexloom.reading.compression import open_unpacked, split_compression
@@ -28,6 +30,7 @@ _ADVICE = {
     **dict.fromkeys(["xls", "xlsb", "ods", "numbers"], "save it as .xlsx or .csv"),
     **dict.fromkeys(["pdf", "docx", "pptx", "rtf", "epub"], "save its text as .txt"),
 }
+_MARKUP = re.compile(rb"\s*<(\?xml|!doctype|html|mediawiki)\b", re.IGNORECASE)
 
 
 def blocks_of(location: Location, settings: InputSettings, size: int) -> Blocks:
@@ -60,6 +63,11 @@ def _blocks(
                 name = "wiki"
             elif json_records.starts_with_object(text.head):
                 name = "jsonl"
+            elif _MARKUP.match(text.head):
+                raise LexloomError(
+                    f"{location}: the tags of XML or HTML would be read as words; extract the "
+                    "text first (from a Wikipedia dump, with WikiExtractor), or give --format text"
+                )
         match name:
             case "wiki":
                 yield from wiki.blocks(text, settings, size)

@@ -30,12 +30,13 @@ from lexloom.reading.text_files import Text
 _SAMPLE_RECORDS = 1000
 _DEEPEST_LISTED = 4
 _TEXT_ALONE = Fields(("text",))
-_OBJECT_START = re.compile(rb'\s*\{\s*"[^"\n]*"\s*:')
+_OBJECT_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 # Numbers stay as they are written. A bare NaN is how pandas writes a missing value.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
 
 def starts_with_object(head: bytes) -> bool:
+    """Alone, or as the first item of an array."""
     return bool(_OBJECT_START.match(head))
 
 
