@@ -55,6 +55,9 @@ def test_analogies_equal_brute_force_by_section(model, tmp_path, size):
         ("word1\tword2\tPOS\tSimLex999\tconc(w1)\n", "w{}\tw{}\tA\t{}\t2.72\n"),
         ("word1\tword2\tPOS\trating\n", "w{}\tw{}\tN\t{}\n"),
         ("", "w{};w{};{}\n"),
+        ("Word 1,Word 2,Human (mean),1,2\n", "w{},w{},{},9,6\n"),
+        (",word1,word2,similarity\n", "7,w{},w{},{}\n"),
+        ("# Relation, words, score\n", "t\tw{}\tw{}\t{}\n"),
     ],
 )
 def test_similarity_layouts_equal_scipy(model, tmp_path, head, line):
@@ -74,6 +77,7 @@ def test_similarity_layouts_equal_scipy(model, tmp_path, head, line):
         ("a b 1\n\na b high\n", "line 3"),
         ("a b 1\na b nan\n", "line 2"),
         ("a b\n", "line 1"),
+        ("a b 1 9\nc d 2 9\ne f n/a 9\n", "line 3"),
     ],
 )
 def test_a_malformed_set_is_refused(model, tmp_path, text, message):
