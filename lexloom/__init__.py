@@ -8,14 +8,16 @@ from lexloom.loading import load
 
 if TYPE_CHECKING:
     from lexloom.keywords.extractor import KeywordExtractor
+    from lexloom.tokenizing import make_tokenizer
     from lexloom.vectorize.vectorizer import Vectorizer
 
-__all__ = ["KeywordExtractor", "LexloomError", "Vectorizer", "load"]
+__all__ = ["KeywordExtractor", "LexloomError", "Vectorizer", "load", "make_tokenizer"]
 
 # Imported on use, since they need Arrow and Numba.
 _LAZY_EXPORTS = {
     "KeywordExtractor": "lexloom.keywords.extractor",
     "Vectorizer": "lexloom.vectorize.vectorizer",
+    "make_tokenizer": "lexloom.tokenizing",
 }
 
 

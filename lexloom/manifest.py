@@ -13,6 +13,8 @@ from lexloom.settings import Record
 from lexloom.storage import Location
 
 FORMAT_VERSION = 1
+FORMAT_STAMP = {"lexloom_format_version": str(FORMAT_VERSION)}
+"""For the metadata of Parquet and safetensors files."""
 MANIFEST_NAME = "_manifest.json"
 Checksum: Any = xxhash.xxh3_64
 

@@ -11,10 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from lexloom.errors import LexloomError
-from lexloom.manifest import FORMAT_VERSION
-from lexloom.run_folder import MARKER_NAME
+from lexloom.manifest import FORMAT_STAMP
 from lexloom.stages import Draft, Stage
-from lexloom.storage import Place, locate
+from lexloom.storage import MARKER_NAME, Place, locate
 from lexloom.tokenizer.spec import TokenizerSpec
 
 WEIGHTS = "weights.safetensors"
@@ -51,6 +50,11 @@ class StoredModel:
     @property
     def details(self) -> dict[str, Any]:
         return self.stage.manifest.details
+
+    @property
+    def is_imported(self) -> bool:
+        """Another tool's words are as it spelled them, not in the tokenizer's normal form."""
+        return "imported_from" in self.details
 
     @property
     def size(self) -> int:
@@ -93,7 +97,7 @@ def _write_safetensors(arrays: Mapping[str, np.ndarray], path: Path) -> None:
     dtype_names = {np.dtype(code): name for name, code in _DTYPES.items()}
     widest_first = sorted(arrays, key=lambda name: (-arrays[name].itemsize, name))  # So aligned.
     ordered = {name: np.atleast_1d(arrays[name]) for name in widest_first}
-    header: dict[str, Any] = {"__metadata__": {"lexloom_format_version": str(FORMAT_VERSION)}}
+    header: dict[str, Any] = {"__metadata__": FORMAT_STAMP}
     end = 0
     for name, array in ordered.items():
         start, end = end, end + array.nbytes

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from lexloom.errors import LexloomError
-from lexloom.manifest import FORMAT_VERSION, Checksum, StoredFile
+from lexloom.manifest import FORMAT_STAMP, Checksum, StoredFile
 from lexloom.storage import Location
 
 if TYPE_CHECKING:  # Opening a model needs no Arrow, which takes longer to import than all else.
     import pyarrow as pa
+    import pyarrow.parquet as pq
 
 
 @dataclass(frozen=True)
@@ -57,23 +58,26 @@ class Shard:
         self._verify(data)
         return data
 
-    def read(self, schema: pa.Schema, columns: list[str] | None = None) -> pa.Table:
-        """Read columns, all by default, and check them against the stage's declared schema."""
+    def parquet(self) -> pq.ParquetFile:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
-        parquet = pq.ParquetFile(pa.BufferReader(self.read_bytes()))
+        return pq.ParquetFile(pa.BufferReader(self.read_bytes()))
+
+    def read(self, schema: pa.Schema, columns: list[str] | None = None) -> pa.Table:
+        """Read columns, all by default, and check them against the stage's declared schema."""
+        parquet = self.parquet()
         if not parquet.schema_arrow.equals(schema):
             raise self._fault(f"does not have the declared columns {', '.join(schema.names)}")
         return parquet.read(columns, use_threads=False)
 
+    def read_columns(self, columns: list[str]) -> pa.Table:
+        """`read` for code that applications import, which cannot see the declared schemas."""
+        return self.parquet().read(columns, use_threads=False)
+
     def read_notes(self) -> dict[str, Any]:
         """The `notes` that were given to `to_parquet`."""
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
-        footer = pq.read_metadata(pa.BufferReader(self.read_bytes()))
-        return dict(json.loads(footer.metadata.get(b"lexloom_notes", b"{}")))
+        return dict(json.loads(self.parquet().metadata.metadata.get(b"lexloom_notes", b"{}")))
 
     def _verify(self, data: bytes | mmap.mmap) -> None:
         if len(data) != self.file.size or Checksum(data).hexdigest() != self.file.checksum:
@@ -92,10 +96,8 @@ def to_parquet(
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    metadata = {"lexloom_format_version": str(FORMAT_VERSION)}
-    if notes:
-        metadata["lexloom_notes"] = json.dumps(notes, ensure_ascii=False)
-    stamped = schema.with_metadata(metadata)
+    metadata = {"lexloom_notes": json.dumps(notes, ensure_ascii=False)} if notes else {}
+    stamped = schema.with_metadata(FORMAT_STAMP | metadata)
     defaults = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
     sink = pa.BufferOutputStream()
     pq.write_table(table.select(schema.names).cast(stamped), sink, **defaults | options)

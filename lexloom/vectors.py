@@ -1,11 +1,11 @@
 """Query word vectors. Names and argument order follow gensim's `KeyedVectors`."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import batched
 from typing import Any
 
 import numpy as np
 
+from lexloom.arguments import text_batches
 from lexloom.errors import LexloomError
 from lexloom.model_files import StoredModel
 from lexloom.nearest import Metric, Space, check_metric, unit
@@ -16,8 +16,6 @@ type Key = str | int | np.integer
 type Term = Key | np.ndarray
 type Terms = Term | Iterable[Term | tuple[Term, float]] | None
 type Ranking = list[tuple[str, float]]
-
-_TEXTS_PER_BATCH = 4096
 
 
 class Vectors:
@@ -76,10 +74,9 @@ class Vectors:
         known = rows >= 0
         vectors = np.zeros((len(words), self.vector_size), np.float32)
         vectors[known] = self.vectors[rows[known]]
-        for place in np.flatnonzero(~known).tolist():
-            composed = self._compose(self.stored.tokenizer.normalize(words[place]))
-            if composed is not None:
-                vectors[place], known[place] = composed, True
+        unknown = np.flatnonzero(~known)
+        if len(unknown) and (composed := self._compose([words[i] for i in unknown.tolist()])):
+            vectors[unknown], known[unknown] = composed
         return vectors, known
 
     def get_vector(self, key: Key, norm: bool = False) -> np.ndarray:
@@ -131,7 +128,7 @@ class Vectors:
     def similar_by_vector(
         self, vector: np.ndarray, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
-        return self.similar_by_word(np.asarray(vector), topn, restrict_vocab)
+        return self.similar_by_word(np.asarray(vector, np.float32), topn, restrict_vocab)
 
     def analogy(
         self, a: Term, b: Term, c: Term, topn: int = 10, *, metric: Metric = "cosine"
@@ -175,15 +172,21 @@ class Vectors:
         ranked = Space(vectors).nearest(vectors.mean(axis=0)[None], len(listed), metric)
         return listed[int(ranked.rows[0, -1])]
 
+    def tokenize(self, text: str) -> list[str]:
+        """A raw text's words, cut as the corpus was. For imported vectors they keep their case."""
+        batch = self.stored.tokenizer.build().encode([text])
+        words = batch.spellings if self.stored.is_imported else batch.words
+        return [words[token] for token in batch.tokens.tolist()]
+
     def embed(self, texts: str | Iterable[str]) -> np.ndarray:
         """For each raw text, the mean of its words' unit vectors; zeros if it has none."""
         if isinstance(texts, str):
             return self.embed([texts])[0]
-        batches = map(self._embed_batch, batched(texts, _TEXTS_PER_BATCH, strict=False))
+        batches = map(self._embed_batch, text_batches(texts))
         return np.concatenate([np.empty((0, self.vector_size), np.float32), *batches])
 
-    def _compose(self, word: str) -> np.ndarray | None:
-        """A vector for a normalised word that has no row. Subword models override this."""
+    def _compose(self, words: list[str]) -> tuple[np.ndarray, np.ndarray] | None:
+        """`vectors_of` for words that have no row. Subword models override this."""
         return None
 
     def _embed_batch(self, texts: Sequence[str]) -> np.ndarray:
@@ -197,9 +200,12 @@ class Vectors:
 
     def _look_up(self, word: str) -> tuple[np.ndarray | None, int | None]:
         row = self._index.find(word)
-        if row is None:
-            return self._compose(self.stored.tokenizer.normalize(word)), None
-        return self.vectors[row], row
+        if row is not None:
+            return self.vectors[row], row
+        if composed := self._compose([word]):
+            (vector,), (is_known,) = composed
+            return vector if is_known else None, None
+        return None, None
 
     def _resolve(self, term: Term) -> tuple[np.ndarray, int | None]:
         """A term's vector, and its row if it has one."""

@@ -47,7 +47,7 @@ class WordIndex:
     def __init__(self, stored: StoredModel) -> None:
         self._words = stored.words
         self._normalize, self._fold = stored.tokenizer.normalize, stored.tokenizer.fold
-        self._is_imported = "imported_from" in stored.details
+        self._is_imported = stored.is_imported
         self._scans = 0
 
     @cached_property

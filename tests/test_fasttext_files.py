@@ -130,9 +130,11 @@ def test_imported_vectors_keep_their_subwords_and_can_go_back(cli, their_vectors
     (tmp_path / "model.bin.gz").write_bytes(gzip.compress(path.read_bytes()))
     cli("import", tmp_path / "model.bin.gz", "--to", tmp_path / "model")
     ours, again = lexloom.load(tmp_path / "model"), exported(cli, tmp_path / "model", tmp_path)
-    for word in ["pear", "Pear", "苹果", "</s>", *UNKNOWN_WORDS]:
+    for word in ["pear", "Pear", "苹果", "</s>", "Pears", "ＡＢ", *UNKNOWN_WORDS]:
         assert np.allclose([ours[word], again[word]], theirs[word], atol=1e-6)
     assert np.allclose(ours["no\xa0break"], theirs["no\xa0break"], atol=1e-6)
+    mixed = ["Pears", "pear", *UNKNOWN_WORDS]
+    assert np.allclose(ours.vectors_of(mixed)[0], [theirs[word] for word in mixed], atol=1e-6)
     assert ours.has_index_for("caf\\xe9")
 
     cli("import", path, "--to", tmp_path / "few", "--limit", 4)

@@ -208,3 +208,26 @@ def test_analogy_command(cli, folder, model, monkeypatch):
     cli("analogy", folder, "man", "king", fails="three words")
     cli("similar", folder, "king", "--top", 0, fails="--top")
     cli("similar", folder.parent, "king", fails="not a model folder")
+
+
+def test_a_vector_of_whole_numbers_is_not_taken_for_rows(model):
+    query = [1, 0, 2, 0, 0, 3, 0, 0]
+    assert model.similar_by_vector(query) == best(UNIT @ directions(query), [])
+
+
+def test_a_text_becomes_rows(model, tmp_path):
+    assert model.rows_of(model.tokenize("The King, 北京!")).tolist() == [-1, 0, 4]
+    imported = store_vectors(tmp_path / "m", ["us", "US"], VECTORS[:2], imported_from="cased.vec")
+    assert imported.rows_of(imported.tokenize("US us")).tolist() == [1, 0]
+
+
+def test_a_tokenizer_needs_no_model(tmp_path):
+    (path := tmp_path / "words.txt").write_text("拉杆背扣\n", encoding="gb18030")
+    tokenizer = lexloom.make_tokenizer(user_dict=path, encoding="gb18030", keep_case=True)
+    assert tokenizer.tokenize("NBA拉杆背扣！") == ["NBA", "拉杆背扣"]
+
+
+@pytest.mark.parametrize("item", [None, float("nan"), ["a", "b"], b"a"])
+def test_what_is_no_text_is_named(model, item):
+    with pytest.raises(lexloom.LexloomError, match=r"text 5000 is .*, not a string"):
+        model.embed(["king"] * 5000 + [item])

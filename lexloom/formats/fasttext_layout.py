@@ -11,7 +11,7 @@ from lexloom.errors import LexloomError
 LOSSES = {"hs": 1, "ns": 2, "softmax": 3, "ova": 4}
 ARCHITECTURES = {"cbow": 1, "skipgram": 2, "supervised": 3}
 
-_MAGIC, _VERSION = 793712314, 12
+MAGIC, _VERSION = 793712314, 12
 _HEADER = struct.Struct("<2i")
 _ARGUMENTS = struct.Struct("<12id")
 _DICTIONARY = struct.Struct("<3i2q")
@@ -50,7 +50,7 @@ def rows_per_block(dim: int) -> int:
 def write_head(stream: BinaryIO, arguments: Arguments, words: Entries, labels: Entries) -> None:
     sizes = len(words.names), len(labels.names)
     tokens = int(words.counts.sum() + labels.counts.sum())
-    stream.write(_HEADER.pack(_MAGIC, _VERSION) + _ARGUMENTS.pack(*arguments))
+    stream.write(_HEADER.pack(MAGIC, _VERSION) + _ARGUMENTS.pack(*arguments))
     stream.write(_DICTIONARY.pack(sum(sizes), *sizes, tokens, -1))
     for kind, (names, counts) in enumerate([words, labels]):
         entries = zip(names, counts.tolist(), strict=True)
@@ -71,7 +71,7 @@ class Reader:
 
     def head(self) -> tuple[Arguments, Entries, Entries]:
         magic, version = self._unpack(_HEADER)
-        if magic != _MAGIC or version not in {_VERSION - 1, _VERSION}:
+        if magic != MAGIC or version not in {_VERSION - 1, _VERSION}:
             raise LexloomError("not a fastText .bin file of version 11 or 12")
         arguments = Arguments(*self._unpack(_ARGUMENTS))
         if version < _VERSION and arguments.architecture == ARCHITECTURES["supervised"]:

@@ -11,17 +11,17 @@ import numpy as np
 from pydantic import Field
 
 from lexloom.errors import LexloomError
+from lexloom.formats.fasttext_layout import MAGIC
 from lexloom.formats.readers import VectorFile
 from lexloom.manifest import MANIFEST_NAME, fingerprint
 from lexloom.model_files import StoredModel, write_model
 from lexloom.reading.compression import open_unpacked, stream_of
+from lexloom.reading.settings import EncodingSettings
 from lexloom.reading.text_files import Text, not_valid
-from lexloom.settings import Settings
 from lexloom.stages import Draft, Stage
 from lexloom.storage import Location, Place, locate
 from lexloom.tokenizer.spec import TokenizerSpec
 
-_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _OTHER_KINDS = {
     (0, b"\x80"): "a pickle; in gensim, write it with save_word2vec_format first",
     (0, b"\xfd7zXZ"): "compressed; end its name in .xz",
@@ -32,7 +32,7 @@ _OTHER_KINDS = {
 }
 
 
-class ImportSettings(Settings):
+class ImportSettings(EncodingSettings):
     format: Literal["word2vec", "word2vec-bin", "glove", "fasttext"] | None = None
     """By default the content decides."""
     limit: int | None = Field(default=None, ge=1)
@@ -108,7 +108,7 @@ def _read(source: Location, settings: ImportSettings) -> _Content:
         if head.startswith(signature, offset):
             raise LexloomError(f"{source} is {kind}")
     with _open(source, settings.member) as stream:
-        if head.startswith(_FASTTEXT_MAGIC):
+        if head.startswith(MAGIC.to_bytes(4, "little")):
             return _read_fasttext(stream, source, settings.limit)
         encoding = settings.encoding
         if _is_wide(encoding):
@@ -145,10 +145,7 @@ def _read_fasttext(stream: BinaryIO, source: Location, limit: int | None) -> _Co
 
 def _is_wide(encoding: str) -> bool:
     """Whether spaces and line ends are other than their ASCII bytes."""
-    try:
-        return b" \n".decode(encoding, "replace") != " \n"
-    except LookupError:
-        raise LexloomError(f"--encoding {encoding}: no such encoding") from None
+    return b" \n".decode(encoding, "replace") != " \n"
 
 
 @contextmanager

@@ -1,20 +1,18 @@
 """Keywords of raw text, for applications."""
 
 from collections.abc import Iterable, Sequence
-from itertools import batched, chain, pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from lexloom.arguments import settings_from, text_batches
 from lexloom.errors import LexloomError
 from lexloom.keywords.ranker import Found, Ranker
 from lexloom.keywords.recipe import Recipe
 from lexloom.keywords.settings import KeywordSettings
-from lexloom.keywords.stored import settings_from
 from lexloom.run_folder import RunFolder
 from lexloom.storage import Place
-
-_TEXTS_PER_BATCH = 4096
 
 
 class Keyword(NamedTuple):
@@ -43,12 +41,17 @@ class KeywordExtractor:
         self, texts: Iterable[str], top: int | None = None, *, titles: Iterable[str] | None = None
     ) -> list[list[Keyword]]:
         """`extract` for each text, several times faster than one by one."""
-        if isinstance(texts, str):
-            raise LexloomError("extract_batch takes a list of texts; for one, call extract")
-        documents = (("", t) for t in texts) if titles is None else zip(titles, texts, strict=True)
+        bodies = list(text_batches(texts))
+        if titles is None:
+            heads = [("",) * len(batch) for batch in bodies]
+        else:
+            heads = list(text_batches(titles, what="title"))
+        if sum(map(len, heads)) != sum(map(len, bodies)):
+            raise LexloomError("give one title for each text")
         results = []
-        for some in batched(documents, _TEXTS_PER_BATCH, strict=False):
-            found = self.rank_fields(list(chain.from_iterable(some)), [2] * len(some), top)
+        for some_heads, some_bodies in zip(heads, bodies, strict=True):
+            fields = list(chain.from_iterable(zip(some_heads, some_bodies, strict=True)))
+            found = self.rank_fields(fields, [2] * len(some_bodies), top)
             keywords = list(
                 map(Keyword, found.keywords.to_pylist(), found.scores.tolist(), strict=True)
             )

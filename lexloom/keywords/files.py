@@ -10,7 +10,7 @@ from typing import BinaryIO
 import orjson
 import pyarrow as pa
 
-from lexloom.manifest import FORMAT_VERSION
+from lexloom.manifest import FORMAT_STAMP
 
 type Writer = Callable[[Iterable[pa.Table], pa.Schema, BinaryIO], None]
 
@@ -18,7 +18,7 @@ type Writer = Callable[[Iterable[pa.Table], pa.Schema, BinaryIO], None]
 def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, stream: BinaryIO) -> None:
     import pyarrow.parquet as pq
 
-    stamped = schema.with_metadata({"lexloom_format_version": str(FORMAT_VERSION)})
+    stamped = schema.with_metadata(FORMAT_STAMP)
     with pq.ParquetWriter(stream, stamped, compression="zstd") as writer:
         for table in tables:
             writer.write_table(table.select(schema.names).cast(stamped))

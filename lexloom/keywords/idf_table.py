@@ -11,7 +11,6 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from lexloom.keywords.stored import read_columns
 from lexloom.keywords.word_table import MISSING, Words, WordTable
 from lexloom.shards import Shard
 from lexloom.word_counts import inverse_document_frequency, partition_of
@@ -31,7 +30,7 @@ class IdfTable:
         words = 0
         with _Overflow() as overflow:
             for shard in shards:
-                rows = read_columns(shard, ["word", "count", "doc_count"])
+                rows = shard.read_columns(["word", "count", "doc_count"])
                 table = WordTable.of(rows["word"])
                 counts = np.column_stack([rows["count"].to_numpy(), rows["doc_count"].to_numpy()])
                 words += len(rows)

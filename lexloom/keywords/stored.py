@@ -1,38 +1,16 @@
 """What keywords and document vectors take from a run folder or a release."""
 
-import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lexloom.errors import LexloomError
 from lexloom.model_files import StoredModel
 from lexloom.run_folder import RunFolder
-from lexloom.settings import Settings
-from lexloom.shards import Shard
 from lexloom.stages import Stage
 from lexloom.stop_words import read_stop_words
 from lexloom.storage import locate
 from lexloom.tokenizer.spec import TokenizerSpec
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
 _VECTOR_INTERFACES = {"vectors", "subwords"}
-
-
-def settings_from[S: Settings](settings: type[S], arguments: dict[str, Any]) -> S:
-    """Settings from a Python caller's keyword arguments, which may hold paths."""
-    if unknown := arguments.keys() - settings.model_fields.keys():
-        known = ", ".join(settings.model_fields)
-        raise LexloomError(f"there is no setting `{min(unknown)}`; choose from {known}")
-    return settings.pick({name: _without_paths(value) for name, value in arguments.items()})
-
-
-def read_columns(shard: Shard, columns: list[str]) -> pa.Table:
-    """`Shard.read` for code that applications import, which cannot see the declared schemas."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    return pq.ParquetFile(pa.BufferReader(shard.read_bytes())).read(columns, use_threads=False)
 
 
 def tokenizer_of(run: RunFolder) -> TokenizerSpec:
@@ -73,9 +51,3 @@ def vector_model(run: RunFolder, name: str | None) -> StoredModel:
 
 def _has_word_vectors(details: dict[str, Any]) -> bool:
     return details.get("interface") in _VECTOR_INTERFACES
-
-
-def _without_paths(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return tuple(map(_without_paths, value))
-    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,32 +1,24 @@
 """Turn documents into sparse rows over the vocabulary, or into means of word vectors."""
 
 from collections.abc import Iterable
-from itertools import batched, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from lexloom.arguments import settings_from, text_batches
 from lexloom.columns import strings
 from lexloom.errors import LexloomError
 from lexloom.keywords.idf_table import IdfTable
 from lexloom.keywords.settings import MAX_IDF_WORDS
-from lexloom.keywords.stored import (
-    document_count,
-    read_columns,
-    settings_from,
-    stop_words_of,
-    tokenizer_of,
-    vector_model,
-)
+from lexloom.keywords.stored import document_count, stop_words_of, tokenizer_of, vector_model
 from lexloom.keywords.word_table import MISSING, Words, WordTable
 from lexloom.loading import load
 from lexloom.run_folder import RunFolder
 from lexloom.storage import Place
 from lexloom.tokens import TokenBatch
 from lexloom.vectorize.settings import VectorizeSettings
-
-_TEXTS_PER_BATCH = 4096
 
 
 class Vectorized(NamedTuple):
@@ -57,7 +49,7 @@ class Vectorizer:
             self._model = load(str(vector_model(run, chosen.model).stage.folder))
             self.width = self._model.vector_size
         else:
-            self._words = read_columns(run.stage("vocab").shards[0], ["word"])["word"]
+            self._words = run.stage("vocab").shards[0].read_columns(["word"])["word"]
             self._vocabulary = WordTable.of(self._words)
             self.width = len(self._words)
 
@@ -70,9 +62,7 @@ class Vectorizer:
 
     def transform(self, texts: Iterable[str]) -> Any:
         """A `csr_array` or an `ndarray` with a row for each text; for `onehot`, a list of them."""
-        if isinstance(texts, str):
-            raise LexloomError("transform takes a list of texts, not one text")
-        batches = list(batched(texts, _TEXTS_PER_BATCH, strict=False)) or [()]
+        batches = list(text_batches(texts)) or [()]
         parts = [self.vectorize(self.tokenizer.build().encode(some)) for some in batches]
         if self.settings.method == "onehot":
             return [m[start:stop] for m, starts in parts for start, stop in pairwise(starts)]

@@ -6,9 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 import lexloom
 from lexloom.errors import LexloomError
 from lexloom.evaluation import Score
@@ -137,8 +134,8 @@ def _sample_keywords(stage: Stage) -> list[tuple[str, list[str]]]:
     shard = next((shard for shard in stage.shards if shard.file.rows), None)
     if shard is None:
         return []
-    parquet = pq.ParquetFile(pa.BufferReader(shard.read_bytes()))
-    rows = next(parquet.iter_batches(1000, columns=["doc_id", "rank", "keyword"])).to_pylist()
+    batches = shard.parquet().iter_batches(1000, columns=["doc_id", "rank", "keyword"])
+    rows = next(batches).to_pylist()
     documents: list[tuple[str, list[str]]] = []
     for row in rows:
         if row["rank"] == rows[0]["rank"]:

@@ -187,4 +187,8 @@ def test_mistakes_in_python(papers):
         extractor.extract_batch("one text")
     with pytest.raises(LexloomError, match="--top 0"):
         extractor.extract("text", top=0)
+    with pytest.raises(LexloomError, match="one title for each"):
+        extractor.extract_batch(["a", "b"], titles=["a"])
+    with pytest.raises(LexloomError, match="title 1 is None"):
+        extractor.extract_batch(["a", "b"], titles=["a", None])
     assert extractor.extract_batch([]) == []
