@@ -16,6 +16,8 @@ from lexloom.storage import locate
 type Options = dict[str, Any]
 """Only what the user gave. `SomeSettings.pick(options)` validates its share."""
 
+_REPETITIONS: dict[object, str] = {"?": "[{}]", "*": "[{}...]", "+": "{}..."}
+
 
 def add_settings(
     parser: argparse.ArgumentParser,
@@ -39,6 +41,7 @@ def add_config(parser: argparse.ArgumentParser) -> None:
 
 
 def parse_options(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> Options:
+    parser.usage = _brief_usage(parser)
     ours, beam_options = list(arguments), []
     if "--" in ours and "beam_options" in _destinations(parser):
         ours, beam_options = ours[: ours.index("--")], ours[ours.index("--") + 1 :]
@@ -74,17 +77,42 @@ def _read_config(path: str, parser: argparse.ArgumentParser) -> Options:
         content = tomllib.loads(decode(locate(path).read_bytes(), "utf-8", path))
     except tomllib.TOMLDecodeError as error:
         raise LexloomError(f"{path}: {error}") from None
-    actions = {action.dest.rstrip("_"): action for action in parser._actions}
+    actions = _actions_by_key(parser)
     options: Options = {}
     for key, value in content.items():
         if isinstance(value, dict):
             options[f"[{key}]"] = {name.replace("-", "_"): item for name, item in value.items()}
-        elif action := actions.get(key.replace("-", "_")):
+        elif action := actions.get(key.replace("-", "_")) or _job_action(key.replace("-", "_")):
             takes_many = action.nargs == "*" or isinstance(action, argparse._AppendAction)
             options[action.dest] = [value] if takes_many and isinstance(value, str) else value
         else:
-            raise LexloomError(f"{path}: `{parser.prog}` has no setting `{key}`")
+            raise LexloomError(f"{path}: there is no setting `{key}`")
     return options
+
+
+def _job_action(key: str) -> argparse.Action | None:
+    """One file serves every step of a job, and `retrain` has the settings of them all."""
+    from lexloom_cli.commands import retrain
+
+    parser = argparse.ArgumentParser()
+    retrain.configure(parser)
+    return _actions_by_key(parser).get(key)
+
+
+def _actions_by_key(parser: argparse.ArgumentParser) -> dict[str, argparse.Action]:
+    return {action.dest.rstrip("_"): action for action in parser._actions}
+
+
+def _brief_usage(parser: argparse.ArgumentParser) -> str:
+    """argparse would list every flag, which fills the first screen of `--help`."""
+    words = ["%(prog)s"]
+    for action in sorted(parser._actions, key=lambda action: bool(action.option_strings)):
+        name = str(action.metavar or action.dest.upper())
+        if not action.option_strings:
+            words.append(_REPETITIONS.get(action.nargs, "{}").format(name))
+        elif action.required or action.dest == "out":  # A config file may give --out.
+            words.append(f"{action.option_strings[0]} {name}")
+    return " ".join([*words, "[options]"])
 
 
 def _destinations(parser: argparse.ArgumentParser) -> set[str]:

@@ -15,6 +15,20 @@ def test_a_config_file_holds_a_whole_job_and_flags_win(cli, corpus, tmp_path):
     assert [(s["dim"], s["epochs"], s["negative"]) for s in used] == [(12, 1, 4), (12, 2, 4)]
 
 
+def test_one_config_file_serves_every_step(cli, corpus, tmp_path):
+    run, config = tmp_path / "run", tmp_path / "job.toml"
+    job = f'inputs = "{corpus}"\nout = "{run}"\ndim = 8\nepochs = 1\nkeep = 3\nmax-vocab = '
+    config.write_text(job + "7")
+    cli("prepare", "--config", config)
+    cli("train", run, "--config", config)
+    assert StoredModel.open(run / "models/skipgram").arrays["vectors"].shape == (7, 8)
+
+    config.write_text(job + "9")
+    cli("train", run, "--config", config, fails="prepared with another value")
+    cli("run", "--config", config)
+    assert StoredModel.open(run / "models/skipgram").size == 9
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -38,3 +52,15 @@ def test_the_inputs_and_the_folder_are_required(cli, corpus):
 @pytest.mark.parametrize("command", SUMMARIES)
 def test_every_command_has_help(cli, command):
     assert f"lexloom {command}" in cli(command, "--help").out
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        "run [INPUT...] --out DIR [options]",
+        "export MODEL --format FORMAT --to PATH [options]",
+        "rollback DIR [RELEASE] [options]",
+    ],
+)
+def test_help_starts_with_what_a_command_needs(cli, usage):
+    assert cli(usage.split()[0], "--help").out.startswith(f"usage: lexloom {usage}\n")
