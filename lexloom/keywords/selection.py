@@ -28,6 +28,8 @@ class _Listed(NamedTuple):
     """A bit for each unit, so that most pairs need no closer look."""
     letters: np.ndarray
     """A digest of the letters alone, which `data base` and `database` share."""
+    is_taken: np.ndarray
+    """For each token of the batch, whether a keyword was found there."""
 
 
 def select(
@@ -43,6 +45,7 @@ def select(
         np.empty(rows, np.int64),
         np.empty(rows, np.uint64),
         np.empty(rows, np.uint64),
+        np.zeros(len(text.tokens), np.bool_),
     )
     starts = np.zeros(len(text.starts), np.int64)
     chosen, heap = np.empty(offered.clip(max=top).sum(), np.int64), np.empty(most, np.uint32)
@@ -75,10 +78,15 @@ def _select_all(
             heap[0] = heap[size]
             _sift_down(heap, 0, size, scores)
             if distinct:
-                _spell(text, candidates.positions[best], candidates.lengths[best], listed, count)
+                position, length = candidates.positions[best], candidates.lengths[best]
+                if candidates.counts[best] == 1 and _is_taken(listed, position, length):
+                    continue
+                _spell(text, position, length, listed, count)
                 listed.counts[count] = candidates.counts[best]
                 if _repeats_another(listed, count):
                     continue
+                for taken in range(position, position + length):
+                    listed.is_taken[taken] = True
             chosen[starts[document] + count] = best
             count += 1
         starts[document + 1] = starts[document] + count
@@ -121,6 +129,15 @@ def _spell(text: Text, first: int, length: int, listed: _Listed, row: int) -> No
     listed.sizes[row], listed.letters[row], listed.signatures[row] = size, digest, 0
     for index in range(size):
         listed.signatures[row] |= np.uint64(1) << np.uint64(listed.units[row, index] & 63)
+
+
+@inline
+def _is_taken(listed: _Listed, first: int, length: int) -> bool:
+    """Whether better keywords, between them, hold all these tokens."""
+    is_taken = True
+    for position in range(first, first + length):
+        is_taken &= listed.is_taken[position]
+    return is_taken
 
 
 @inline

@@ -75,6 +75,11 @@ def test_near_duplicates_are_listed_once(papers, text, count):
     assert len(KeywordExtractor(papers).extract(text)) == count
 
 
+def test_a_phrase_that_only_joins_better_keywords_is_left_out(papers):
+    found = phrases(KeywordExtractor(papers).extract("货币政策明松暗紧"))
+    assert sorted(found) == ["明松暗紧", "货币政策"]
+
+
 @pytest.mark.parametrize(("alone", "listed"), [(1, []), (4, ["anarchism"])])
 def test_a_part_with_a_life_of_its_own_is_listed_beside_its_phrase(papers, alone, listed):
     found = KeywordExtractor(papers).extract("social anarchism" + ", anarchism" * alone)
