@@ -5,6 +5,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 import numpy as np
@@ -43,7 +44,7 @@ def write_rows(batches: Batches, vectorizer: Vectorizer, stream: BinaryIO) -> No
 
 
 def write_npy(batches: Batches, vectorizer: Vectorizer, stream: BinaryIO) -> None:
-    with tempfile.TemporaryFile() as file:
+    with _file_beside(stream) as file:
         vectors = _Spool(file)
         for _, vectorized in batches:
             vectors.append(vectorized.matrix)
@@ -53,9 +54,7 @@ def write_npy(batches: Batches, vectorizer: Vectorizer, stream: BinaryIO) -> Non
 def write_npz(batches: Batches, vectorizer: Vectorizer, stream: BinaryIO) -> None:
     """A sparse matrix has the arrays of `scipy.sparse.save_npz`; a dense one is `vectors`."""
     with ExitStack() as files:
-        arrays = defaultdict[str, _Spool](
-            lambda: _Spool(files.enter_context(tempfile.TemporaryFile()))
-        )
+        arrays = defaultdict[str, _Spool](lambda: _Spool(files.enter_context(_file_beside(stream))))
         for keys, (matrix, starts) in batches:
             arrays["doc_id"].append(np.array(keys["doc_id"].to_pylist(), str))
             if vectorizer.settings.is_dense:
@@ -77,6 +76,11 @@ def write_npz(batches: Batches, vectorizer: Vectorizer, stream: BinaryIO) -> Non
             for name, array in arrays.items():
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     array.save(member)
+
+
+def _file_beside(stream: BinaryIO) -> IO[bytes]:
+    """The system's temporary folder may be in memory, or too small for the output."""
+    return tempfile.TemporaryFile(dir=Path(stream.name).parent)
 
 
 class _Spool:

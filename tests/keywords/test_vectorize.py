@@ -101,3 +101,10 @@ def test_mistakes(cli, nouns, tmp_path):
     with pytest.raises(LexloomError, match="list of texts"):
         Vectorizer(nouns).transform("one text")
     assert Vectorizer(nouns).transform([]).shape == (0, len(vocabulary(nouns)))
+
+
+def test_the_output_needs_no_room_in_the_temporary_folder(cli, nouns, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    cli("vectorize", nouns, "--method", "mean", "--to", tmp_path / "out/vectors.npy")
+    assert len(np.load(tmp_path / "out/vectors.npy")) == len(LINES)
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["vectors.npy"]
