@@ -268,3 +268,9 @@ np.savez("seen", ours=[kept[w] for w in sys.argv[2:]], theirs=[model["苹果"], 
     assert "apples" in model and not model.has_index_for("apples")
     cli("import", tmp_path / "theirs.bin", "--to", tmp_path / "few", "--limit", 3)
     assert lexloom.load(tmp_path / "few").index_to_key == model.index_to_key[:3]
+
+
+@pytest.mark.parametrize("content", ["a 1 2 3\nb 1 2 3 c 4 5 6\n", "2 3\ra 1 2 3\rb 4 5 6\r"])
+def test_entries_that_share_a_line_are_not_taken_for_one_word(cli, tmp_path, content):
+    (tmp_path / "joined.vec").write_text(content)
+    cli("import", tmp_path / "joined.vec", "--to", tmp_path / "new", fails="a word and 3 numbers")

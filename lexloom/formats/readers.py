@@ -24,6 +24,7 @@ type Layout = Literal["word2vec", "word2vec-bin", "glove"]
 MAX_LINE_BYTES = 1 << 22
 MAX_WORD_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 23
+_MOST_NUMBERS_IN_WORD = 2
 _HEADER = re.compile(rb"[ \t]*(\d{1,18})[ \t]+(\d{1,18})\s*")
 _CONTROL_CODE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
@@ -145,7 +146,9 @@ class VectorFile:
         extra, numbers = fields[1:-dim], fields[-dim:]
         if len(fields) == dim and line[:1] in b" \t" and _is_number(fields[0]):
             return b" ", b" ".join(numbers)  # The word is itself white space.
-        if len(fields) <= dim or (extra and _could_be_among(extra[-1], numbers)):
+        holds_another_entry = sum(map(_is_number, extra)) >= max(dim, _MOST_NUMBERS_IN_WORD + 1)
+        has_too_many = holds_another_entry or (extra and _could_be_among(extra[-1], numbers))
+        if len(fields) <= dim or has_too_many:
             fault = f"expected a word and {dim} numbers, but found {len(fields)} fields in all"
             raise self._fault("line", number, fault)
         return b" ".join(fields[:-dim]), b" ".join(numbers)
