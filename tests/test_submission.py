@@ -114,13 +114,14 @@ def test_a_job_that_did_nothing_commits_nothing(cli, flink, prepared, corpus):
     assert not (prepared / "pairs").exists()
 
 
-def test_an_interrupt_cancels_the_job(cli, flink, corpus, tmp_path, monkeypatch):
+@pytest.mark.parametrize("cause", [KeyboardInterrupt, ConnectionError])
+def test_a_job_that_is_given_up_is_cancelled(cli, flink, corpus, tmp_path, monkeypatch, cause):
     def interrupt(_):
-        raise KeyboardInterrupt
+        raise cause
 
     monkeypatch.setattr(portable_runner.PipelineResult, "wait_until_finish", interrupt)
     flink.executes = False
-    with pytest.raises(AssertionError, match="interrupted"):
+    with pytest.raises(AssertionError, match=r"interrupted|failed: ConnectionError"):
         cli("prepare", corpus, "--out", tmp_path / "run", *flink.flags)
     assert ("PATCH", "v1", "jobs", "job") in flink.requests
 

@@ -95,19 +95,13 @@ class Cluster(ABC):
             pipeline = beam.Pipeline(self.beam_runner(), options)
             build(pipeline)
             log.info("Running %s on %s", job_name, self.name)
-            result = None
             try:
                 self.connect()
-                result = pipeline.run()
-                state = result.wait_until_finish()
+                state = _final_state(pipeline.run())
             except LexloomError as error:
                 raise LexloomError(str(error).partition(" [while running")[0]) from error
             except Exception as error:
                 raise LexloomError(self._explain(error)) from error
-            except KeyboardInterrupt:
-                with suppress(Exception):  # Left alone, the job would run on and be billed.
-                    result.cancel()  # type: ignore[union-attr]
-                raise
         if state != "DONE":
             raise LexloomError(f"the job on {self.name} ended in state {state}")
 
@@ -127,6 +121,16 @@ class Cluster(ABC):
         if unknown and not self.has_server_options:
             raise LexloomError(f"{unknown[0]} is not a Beam option")
         return given
+
+
+def _final_state(result: Any) -> str:
+    try:
+        return str(result.wait_until_finish())
+    except BaseException:
+        # Beam also raises when it loses sight of a job, which would run on and be billed.
+        with suppress(Exception):
+            result.cancel()
+        raise
 
 
 class _OptionParser(argparse.ArgumentParser):
