@@ -1,6 +1,7 @@
 import copy
 import math
 import shlex
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,7 +20,9 @@ from trainer.cell_feed import CellFeed
 from trainer.glove_model import Cells, GloveModel
 from trainer.glove_steps_cpu import CpuGloveStep
 from trainer.glove_steps_torch import TorchGloveStep
+from trainer.gpu.cell_feed import GpuCellFeed
 from trainer.job import WarmStart
+from trainer.models import glove
 from trainer.training import Training
 
 SMALL = ["--model", "glove", "--dim", 8]
@@ -89,11 +92,11 @@ def test_in_one_dimension_the_fused_step_is_pytorchs_adagrad():
     torch.testing.assert_close(fused.tables(), oracle.tables(), rtol=1e-3, atol=1e-4)
 
 
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_an_epoch_has_each_cell_once_with_its_weight(sharded, device):
+@pytest.mark.parametrize("make_feed", [CellFeed, partial(GpuCellFeed, device="cpu")])
+def test_an_epoch_gives_each_cell_its_weight(sharded, make_feed):
     shards = RunFolder.open(sharded).stage("cooccurrence").shards
-    feed = CellFeed(shards, x_max=7, alpha=0.6, device=device)
-    assert len(feed.unit_sizes) == (len(shards) if device == "cpu" else 1) and len(shards) > 2
+    feed = make_feed(shards, x_max=7, alpha=0.6)
+    assert len(shards) > 2
 
     def epoch(seed):
         units = (feed.pieces(unit, derive_seed(seed)) for unit in range(len(feed.unit_sizes)))
@@ -101,10 +104,10 @@ def test_an_epoch_has_each_cell_once_with_its_weight(sharded, device):
         return Cells(*map(np.concatenate, zip(*batches, strict=True)))
 
     cells, matrix = epoch(0), stored_matrix(sharded)
-    assert sorted(np.c_[cells.rows, cells.cols].tolist()) == np.argwhere(matrix).tolist()
-    counts = matrix[cells.rows, cells.cols]
-    np.testing.assert_allclose(np.exp(cells.log_counts), counts, rtol=1e-5)
-    np.testing.assert_allclose(cells.weights, np.minimum(counts / 7, 1) ** 0.6, rtol=1e-5)
+    np.testing.assert_allclose(np.exp(cells.log_counts), matrix[cells.rows, cells.cols], rtol=1e-5)
+    weights = np.zeros(matrix.shape)
+    np.add.at(weights, (cells.rows, cells.cols), cells.weights)
+    np.testing.assert_allclose(weights, np.minimum(matrix / 7, 1) ** 0.6, rtol=1e-5)
     assert (epoch(1).cols != cells.cols).mean() > 0.5
 
 
@@ -168,6 +171,22 @@ def test_a_resumed_run_equals_an_unbroken_one(cli, sharded, monkeypatch):
     assert "Resuming" in cli("train", sharded, *flags).err
     whole, resumed = (lexloom.load(sharded / "models" / name) for name in ("whole", "glove"))
     assert (whole.vectors == resumed.vectors).all()
+
+
+def test_a_checkpoint_keeps_its_place_where_units_differ(cli, sharded, monkeypatch):
+    flags = [*SMALL, "--threads", 1, "--epochs", 3, "--checkpoint-seconds", 0]
+    save = loop.save_checkpoint
+
+    def fail_in_the_last_epoch(location, model, progress):
+        save(location, model, progress)
+        if progress.units_done > 2 * progress.units_per_epoch:
+            raise OSError("interrupted")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "save_checkpoint", fail_in_the_last_epoch)
+        cli("train", sharded, *flags, "--step", "torch", fails="interrupted")
+    monkeypatch.setattr(glove, "CellFeed", partial(GpuCellFeed, device="cpu"))
+    assert "Resuming at unit 3 of 3" in cli("train", sharded, *flags, "--step", "torch").err
 
 
 def test_a_warm_start_carries_over_every_table_by_word(cli, counted, corpus):

@@ -11,6 +11,7 @@ import torch
 from tests.step_oracle import SHAPES, assert_matches_autograd, random_batch, random_model
 from trainer.glove_model import Cells, GloveModel
 from trainer.glove_steps_torch import TorchGloveStep
+from trainer.gpu.feeding import upload
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 if DEVICE == "cpu":
@@ -53,7 +54,7 @@ def test_glove_kernel_follows_autograd(cells_per_program, monkeypatch):
             model.context *= 40
             model.squares *= 100  # Large sums make the order of colliding cells matter little.
         before = [tensor.clone() for tensor in model.state_dict().values()]
-        loss, count = make_step(model)(cells, 0.01)
+        loss, count = make_step(model)(Cells(*upload(cells, torch.device(device))), 0.01)
         after = model.state_dict().values()
         return loss, count, [(new - old).cpu() for new, old in zip(after, before, strict=True)]
 

@@ -1,15 +1,12 @@
-"""Stream the co-occurrence matrix as GloVe's cells, in an order that suits the device.
+"""Stream the co-occurrence matrix as GloVe's cells, in an order that suits a processor's caches.
 
-A shard has all the cells of some rows of the lower triangle. On the CPU, each piece takes one class
+A shard has all the cells of some rows of the lower triangle. Each piece takes one class
 of its columns and shuffles them a few rows at a time. The vectors in use then stay in cache, and
-threads seldom share any. A GPU works on thousands of cells at once, so its pieces are several
-shards, shuffled whole.
+threads seldom share any.
 """
 
 import math
 from functools import partial
-from itertools import batched, pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,34 +19,21 @@ from trainer.glove_model import Cells
 from trainer.loop import Piece
 from trainer.unit_cache import UnitCache
 
-
-class _Layout(NamedTuple):
-    unit_cells: int
-    """Shards are joined up to about this size."""
-    classes: int
-    """A power of two."""
-    shuffled_together: int
-
-
-_LAYOUTS = {"cpu": _Layout(0, 16, 1 << 10), "cuda": _Layout(1 << 22, 1, 1 << 40)}
+_CLASSES = 16
+_SHUFFLED_TOGETHER = 1 << 10
 _HALF_CELL = np.dtype([("row", np.int32), ("col", np.int32), ("log_count", np.float32)])
 
 
 class CellFeed:
-    def __init__(self, shards: list[Shard], x_max: float, alpha: float, device: str) -> None:
-        self._x_max, self._alpha = x_max, alpha
-        self._layout = _LAYOUTS[device.partition(":")[0]]
-        shards = [shard for shard in shards if shard.file.rows]
-        mean_size = sum(shard.file.rows for shard in shards) / len(shards)
-        together = max(round(self._layout.unit_cells / mean_size), 1)
-        self._units = list(batched(shards, together, strict=False))
-        self.unit_sizes = [sum(shard.file.rows for shard in unit) for unit in self._units]
+    def __init__(self, shards: list[Shard], x_max: float, alpha: float) -> None:
+        self._shards, self._x_max, self._alpha = shards, x_max, alpha
+        self.unit_sizes = [shard.file.rows for shard in shards]
         self._blocks = UnitCache(self._read)
 
     def pieces(self, unit: int, seed: np.uint64) -> list[Piece[Cells]]:
         rows, starts, cols, log_counts = self._blocks[unit]
         pieces = []
-        for kind in np.random.default_rng(seed).permutation(self._layout.classes).tolist():
+        for kind in np.random.default_rng(seed).permutation(_CLASSES).tolist():
             bounds = starts[kind * len(rows) : (kind + 1) * len(rows) + 1]
             if size := int(bounds[-1] - bounds[0]):
                 block = SparseRows(rows, bounds, cols, log_counts)
@@ -58,23 +42,18 @@ class CellFeed:
 
     def _read(self, unit: int) -> tuple[np.ndarray, ...]:
         """Like `SparseRows` of log counts, but `starts` runs through the rows once per class."""
-        halves = [read_lower_triangle(shard) for shard in self._units[unit]]
-        rows, classes = np.concatenate([half.rows for half in halves]), self._layout.classes
-        sizes = np.zeros((classes, len(rows)), np.int64)
-        spans = list(pairwise(np.cumsum([0, *(len(half.rows) for half in halves)])))
-        for half, (first, _) in zip(halves, spans, strict=True):
-            _count_classes(half, first, sizes)
+        half = read_lower_triangle(self._shards[unit])
+        sizes = np.zeros((_CLASSES, len(half.rows)), np.int64)
+        _count_classes(half, sizes)
         starts = np.append(0, sizes.cumsum())
         cols, counts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
-        places = starts[:-1].reshape(sizes.shape).copy()
-        for half, (first, _) in zip(halves, spans, strict=True):
-            _sort_by_class(half, first, places, cols, counts)
-        return rows, starts, cols, np.log(counts, out=counts)
+        _sort_by_class(half, starts[:-1].reshape(sizes.shape).copy(), cols, counts)
+        return half.rows, starts, cols, np.log(counts, out=counts)
 
     def _cells(self, block: SparseRows, *seed: int) -> Cells:
         size = int(block.starts[-1] - block.starts[0])
         shuffled = np.empty(size, _HALF_CELL)
-        _shuffle(block, self._layout.shuffled_together, derive_seed(*seed), shuffled)
+        _shuffle(block, derive_seed(*seed), shuffled)
         room = np.empty(2 * size, np.int32), np.empty(2 * size, np.int32), np.empty(2 * size, "f4")
         end = _add_mirror_images(shuffled, *room)
         rows, cols, log_counts = (each[:end] for each in room)
@@ -86,37 +65,37 @@ class CellFeed:
 
 
 @inline
-def _class_of(col: int, classes: int) -> np.uint64:
+def _class_of(col: int) -> np.uint64:
     # Neighbouring ids stay together, since their biases share a cache line.
-    return np.uint64((col >> 4) & (classes - 1))
+    return np.uint64((col >> 4) & (_CLASSES - 1))
 
 
 @in_place
-def _count_classes(half: SparseRows, first: int, sizes: np.ndarray) -> None:
+def _count_classes(half: SparseRows, sizes: np.ndarray) -> None:
     for index in range(len(half.rows)):
         for cell in range(np.uint64(half.starts[index]), np.uint64(half.starts[index + 1])):
-            sizes[_class_of(half.cols[cell], len(sizes)), np.uint64(first + index)] += 1
+            sizes[_class_of(half.cols[cell]), np.uint64(index)] += 1
 
 
 @in_place
 def _sort_by_class(
-    half: SparseRows, first: int, places: np.ndarray, cols: np.ndarray, counts: np.ndarray
+    half: SparseRows, places: np.ndarray, cols: np.ndarray, counts: np.ndarray
 ) -> None:
     for index in range(len(half.rows)):
         for cell in range(np.uint64(half.starts[index]), np.uint64(half.starts[index + 1])):
-            segment = _class_of(half.cols[cell], len(places)), np.uint64(first + index)
+            segment = _class_of(half.cols[cell]), np.uint64(index)
             place = np.uint64(places[segment])
             cols[place], counts[place] = half.cols[cell], half.values[cell]
             places[segment] += 1
 
 
 @in_place
-def _shuffle(block: SparseRows, together: int, seed: np.uint64, out: np.ndarray) -> None:
-    """Fisher and Yates's shuffle, from the inside out, starting afresh every `together` cells."""
+def _shuffle(block: SparseRows, seed: np.uint64, out: np.ndarray) -> None:
+    """Fisher and Yates's shuffle, from the inside out, within each run of cells."""
     size, first = 0, 0
     for index in range(len(block.rows)):
         for cell in range(np.uint64(block.starts[index]), np.uint64(block.starts[index + 1])):
-            if size - first == together:
+            if size - first == _SHUFFLED_TOGETHER:
                 first = size
             place = np.uint64(first + below(random_bits(seed, size), size - first + 1))
             out[np.uint64(size)] = out[place]

@@ -16,6 +16,7 @@ from lexloom.storage import Location
 
 @dataclass
 class Progress:
+    units_per_epoch: int
     units_done: int = 0
     """Counted through all epochs."""
     losses: list[float] = field(default_factory=list)

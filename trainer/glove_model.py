@@ -1,6 +1,6 @@
 """GloVe's objective, in plain PyTorch."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,6 +13,9 @@ WORD, CONTEXT, WORD_BIAS, CONTEXT_BIAS = range(4)
 """The columns of `GloveModel.squares`."""
 FIRST_SQUARES = 1.0
 
+type Column = Any
+"""A NumPy array on the CPU, and a tensor on a GPU."""
+
 
 class Cells(NamedTuple):
     """Cell k asks that word `rows[k]` and context `cols[k]` score `log_counts[k]`.
@@ -20,10 +23,10 @@ class Cells(NamedTuple):
     Ids are int32 and the rest float32. A cell stands for itself alone, not for its mirror image.
     """
 
-    rows: np.ndarray
-    cols: np.ndarray
-    log_counts: np.ndarray
-    weights: np.ndarray
+    rows: Column
+    cols: Column
+    log_counts: Column
+    weights: Column
 
 
 class GloveModel(nn.Module):
@@ -44,7 +47,7 @@ class GloveModel(nn.Module):
 
     def forward(self, cells: Cells) -> Tensor:
         """The summed loss: half of each cell's weight times its squared error."""
-        rows, cols, log_counts, weights = (torch.tensor(a, device=self.word.device) for a in cells)
+        rows, cols, log_counts, weights = map(torch.as_tensor, cells)
         word, context, word_bias, context_bias = (
             functional.embedding(ids, table, sparse=True)
             for ids, table in zip((rows, cols, rows, cols), self.tables(), strict=True)

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -94,14 +94,17 @@ class _Loop[B]:
             )
         ]
         self._total_work = schedule.epochs * sum(feed.unit_sizes)
-        self._progress = Progress(0, [0.0] * schedule.epochs, [0] * schedule.epochs)
+        units = len(feed.unit_sizes)
+        self._progress = Progress(units, 0, [0.0] * schedule.epochs, [0] * schedule.epochs)
         if restored := restore_checkpoint(job.checkpoint, model):
-            self._progress = restored
-            log.info("Resuming at unit %d of %d", restored.units_done + 1, len(self._visits))
+            # Another device may have cut the same work into other units.
+            units_done = restored.units_done * units // restored.units_per_epoch
+            self._progress = replace(restored, units_per_epoch=units, units_done=units_done)
+            log.info("Resuming at unit %d of %d", units_done + 1, len(self._visits))
         done = self._visits[: self._progress.units_done]
         self._work_started = sum(feed.unit_sizes[unit] for _, unit in done)
         self._running = [0] * schedule.epochs
-        self._epochs_reported = self._progress.units_done // len(feed.unit_sizes)
+        self._epochs_reported = self._progress.units_done // units
         self._lock, self._stopping = threading.Lock(), threading.Event()
 
     def run(self) -> dict[str, Any]:

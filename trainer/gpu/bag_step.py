@@ -1,7 +1,5 @@
 """The fused GPU step of `BagModel`."""
 
-from functools import partial
-
 import torch
 from torch import Tensor
 
@@ -9,7 +7,7 @@ from trainer.bag_model import BagModel
 from trainer.batches import Batch
 from trainer.collisions import damping, hits
 from trainer.gpu.bag_kernels import descend_each, descend_pooled
-from trainer.gpu.feeding import DeviceQueue
+from trainer.gpu.feeding import download, launching, upload
 from trainer.gpu.tiles import tile_shape
 
 MOST_PROGRAMS = 1024
@@ -20,13 +18,15 @@ EXAMPLES_PER_PROGRAM = 128
 class TritonBagStep:
     def __init__(self, model: BagModel) -> None:
         self._model = model
-        self._queue = DeviceQueue(model.input.device)
 
     def __call__(self, batch: Batch, lr: float) -> tuple[float, int]:
         if not len(batch.inputs.rows):
             return 0.0, 0
-        loss = self._queue.run([*batch.inputs, *batch.targets], partial(self._launch, lr))
-        return loss, self._model.predictions(batch)
+        device = self._model.input.device
+        tensors = upload([*batch.inputs, *batch.targets], device)
+        with launching(device):
+            loss = self._launch(lr, tensors)
+        return download(loss), self._model.predictions(batch)
 
     def _launch(self, lr: float, batch: list[Tensor]) -> Tensor:
         model = self._model

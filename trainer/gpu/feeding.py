@@ -1,46 +1,50 @@
-"""Overlap the host's work and the copies with the kernels."""
+"""Overlap the host's work and the copies with the kernels.
+
+Kernels run one after another on the default stream, so that only one batch's updates collide.
+"""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 from torch import Tensor
 
-type Launch = Callable[[list[Tensor]], Tensor]
-"""Queues the work on a batch's arrays, and returns the tensor that will hold its loss."""
+_one_launch_at_a_time = threading.Lock()
 
 
-class DeviceQueue:
-    """Each training thread copies its batch through pinned memory on a stream of its own.
+def upload(arrays: Sequence[np.ndarray], device: torch.device) -> list[Tensor]:
+    """Copy through pinned memory, on a stream that does not hold up the kernels."""
+    if device.type == "cpu":  # Under Triton's interpreter.
+        return [torch.tensor(array) for array in arrays]
+    pinned = [_pinned(array) for array in arrays]
+    with torch.cuda.stream(torch.cuda.Stream(device, priority=-1)):
+        tensors = [tensor.to(device, non_blocking=True) for tensor in pinned]
+        _wait(device)
+    for tensor in tensors:
+        tensor.record_stream(torch.cuda.default_stream(device))
+    return tensors
 
-    Kernels run one after another on a shared stream, so that only one batch's updates collide.
-    """
 
-    def __init__(self, device: torch.device) -> None:
-        self._device = device
-        self._launching = threading.Lock()
-        self._thread = threading.local()
+@contextmanager
+def launching(device: torch.device) -> Iterator[None]:
+    """Triton launches on the thread's current GPU, whichever one the tensors are on."""
+    with _one_launch_at_a_time, torch.cuda.device(device if device.type == "cuda" else -1):
+        yield
 
-    def run(self, arrays: Sequence[np.ndarray], launch: Launch) -> float:
-        if self._device.type == "cpu":  # Under Triton's interpreter.
-            with self._launching:
-                return float(launch([torch.tensor(array) for array in arrays]))
-        if not hasattr(self._thread, "copying"):
-            torch.cuda.set_device(self._device)
-            self._thread.copying = torch.cuda.Stream()
-            self._thread.done = torch.cuda.Event(blocking=True)
-            self._thread.loss = torch.empty((), pin_memory=True)
-        copying, done, loss = self._thread.copying, self._thread.done, self._thread.loss
-        with torch.cuda.stream(copying):
-            tensors = [_pinned(array).to(self._device, non_blocking=True) for array in arrays]
-            done.record()
-        done.synchronize()
-        with self._launching:
-            loss.copy_(launch(tensors), non_blocking=True)
-            done.record()
-        done.synchronize()  # Only then may the copying stream reuse the tensors' memory.
-        return float(loss)
+
+def download(number: Tensor) -> float:
+    """Like `float`, but the thread sleeps until the kernels before it are done."""
+    if not number.is_cuda:
+        return float(number)
+    on_host = number.to("cpu", non_blocking=True)
+    _wait(number.device)
+    return float(on_host)
+
+
+def _wait(device: torch.device) -> None:
+    torch.cuda.current_stream(device).record_event(torch.cuda.Event(blocking=True)).synchronize()
 
 
 def _pinned(array: np.ndarray) -> Tensor:

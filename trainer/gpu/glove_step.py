@@ -1,13 +1,11 @@
 """The fused GPU step of `GloveModel`."""
 
-from functools import partial
-
 import torch
 from torch import Tensor
 
 from trainer.collisions import damping, hits
 from trainer.glove_model import Cells, GloveModel
-from trainer.gpu.feeding import DeviceQueue
+from trainer.gpu.feeding import download, launching
 from trainer.gpu.glove_kernels import descend_cells
 from trainer.gpu.tiles import tile_shape
 
@@ -18,12 +16,13 @@ CELLS_PER_PROGRAM = 2048
 class TritonGloveStep:
     def __init__(self, model: GloveModel) -> None:
         self._model = model
-        self._queue = DeviceQueue(model.word.device)
 
     def __call__(self, cells: Cells, lr: float) -> tuple[float, int]:
-        return self._queue.run(cells, partial(self._launch, lr)), len(cells.rows)
+        with launching(self._model.word.device):
+            loss = self._launch(lr, cells)
+        return download(loss), len(cells.rows)
 
-    def _launch(self, lr: float, cells: list[Tensor]) -> Tensor:
+    def _launch(self, lr: float, cells: Cells) -> Tensor:
         model, shape = self._model, tile_shape(self._model.word.shape[1])
         rows, cols, _, weights = cells
         programs = min(max(len(rows) // CELLS_PER_PROGRAM, 1), MOST_PROGRAMS)
