@@ -5,8 +5,6 @@ import uuid
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
-from loky import cpu_count
-
 from lexloom.errors import LexloomError
 from lexloom.manifest import fingerprint
 from lexloom.storage import Location, Place, locate
@@ -27,7 +25,7 @@ class Executor:
         # Beam would warn of missing cloud packages, and print each unit's error as a traceback.
         logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
         self._cluster = choose_cluster(self.settings)
-        self._pool = LocalPool(self.settings.workers or cpu_count())
+        self._pool = LocalPool(self.settings.count())
         self._work: Location | None = None
 
     def __enter__(self) -> Self:

@@ -5,9 +5,17 @@ from pydantic import Field
 from lexloom.settings import Settings
 
 
-class RunnerSettings(Settings):
+class WorkerSettings(Settings):
     workers: int | None = Field(default=None, ge=1, le=1024)
     """Worker processes. Default: every core that this process may use."""
+
+    def count(self) -> int:
+        from loky import cpu_count  # It knows a container's limit.
+
+        return self.workers or int(cpu_count())
+
+
+class RunnerSettings(WorkerSettings):
     runner: str = "DirectRunner"
     """DirectRunner, DaskRunner, PortableRunner, FlinkRunner, DataflowRunner or PrismRunner."""
     shared_paths: bool = False

@@ -30,6 +30,7 @@ def start():
             [sys.executable, *program, *map(str, arguments)],
             cwd=ROOT,
             env=os.environ | environment,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -171,3 +172,42 @@ def test_cold_processes_at_once_and_unwritable_folders_work_quietly(start, tmp_p
     assert not errors  # The last process, which has nowhere to cache, promises no reuse.
     warm = start("tokenize", text, LEXLOOM_CACHE=str(tmp_path / "cache"))
     assert warm.communicate(timeout=PATIENCE_SECONDS) == ("hello world\n", "")
+
+
+FORKING = (
+    "-c",
+    "from lexloom_cli import batch_work; batch_work.SECONDS_ALONE = 0\n"
+    "from lexloom.reading import text_files; text_files._CHUNK_BYTES = 5000\n"
+    "text_files._HEAD_BYTES = 5000\n"
+    "from lexloom_cli.main import run_and_exit; run_and_exit()",
+)
+
+
+def test_forked_workers_print_what_one_process_does(cli, start, corpus):
+    corpus.write_bytes(corpus.read_bytes() * 5)
+    expected = cli("tokenize", corpus, "--workers", 1).out
+    corpus.write_bytes(corpus.read_bytes() + b" " * 10_000 + b"\xff\n")
+    process = start("tokenize", corpus, "--workers", 3, program=FORKING)
+    output, errors = process.communicate(timeout=PATIENCE_SECONDS)
+    assert (output, process.returncode) == (expected, 1)
+    assert "line 3001: not valid utf-8" in errors
+
+
+@pytest.mark.parametrize("victim", ["ctrl-c", "worker", "driver"])
+def test_forked_workers_answer_a_pipe_at_once_and_end_with_the_command(start, victim):
+    process = start("tokenize", "--workers", 2, program=FORKING)
+    for number in range(3):
+        print(f"Line {number}", file=process.stdin, flush=True)
+        assert process.stdout.readline() == f"line {number}\n"
+    worker, _ = process.children()
+    if victim == "ctrl-c":
+        os.killpg(process.pid, signal.SIGINT)
+    elif victim == "worker":
+        worker.kill()
+        wait_until(lambda: not process.children())
+        print("more", file=process.stdin, flush=True)
+    else:
+        process.kill()
+    status, errors = ending(process)
+    expected = {"ctrl-c": (130, 1), "worker": (1, 1), "driver": (-signal.SIGKILL, 0)}
+    assert (status, errors.count("\n")) == expected[victim]

@@ -1,7 +1,6 @@
 """Print a line of spaced tokens for each line of text: exactly the tokens that `prepare` counts."""
 
 import argparse
-import sys
 
 from lexloom.errors import LexloomError
 from lexloom.model_files import StoredModel
@@ -10,14 +9,16 @@ from lexloom.reading.settings import EncodingSettings
 from lexloom.reading.text_files import line_batches
 from lexloom.tokenizer.spec import TokenizerSettings
 from lexloom.tokenizer.user_dictionary import read_spec
+from lexloom_cli.batch_work import map_batches
 from lexloom_cli.options import Options, add_settings
+from schemas.execution import WorkerSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="Default: standard input.")
     parser.add_argument("--model", help="Use the tokenizer that is stored with this model.")
     parser.add_argument("--keep-labels", action="store_true", help="Print `__label__x` tokens too.")
-    add_settings(parser, "tokenizer", TokenizerSettings, EncodingSettings)
+    add_settings(parser, "tokenizer", TokenizerSettings, EncodingSettings, WorkerSettings)
 
 
 def execute(options: Options) -> None:
@@ -28,11 +29,14 @@ def execute(options: Options) -> None:
         raise LexloomError("--model brings its own tokenizer settings; give one or the other")
     else:
         spec = StoredModel.open(options["model"]).tokenizer
-    for lines in line_batches(options.get("file"), encoding):
+
+    def spaced(lines: list[str]) -> str:
         labels, texts = zip(*map(split_labels, lines), strict=True)
         tokenized = spec.build().encode(texts).word_lists()
         if options.get("keep_labels"):
             for names, words in zip(labels, tokenized, strict=True):
                 words[:0] = [LABEL_PREFIX + name for name in names]
-        sys.stdout.write("".join(" ".join(words) + "\n" for words in tokenized))
-        sys.stdout.flush()
+        return "\n".join(map(" ".join, tokenized))
+
+    for text in map_batches(spaced, line_batches(options.get("file"), encoding), options):
+        print(text, flush=True)

@@ -3,13 +3,16 @@
 import argparse
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from lexloom.errors import LexloomError
+from lexloom.reading.documents import Documents
 from lexloom.run_folder import RunFolder
+from lexloom.shards import Shard
 from lexloom.tokenizer.spec import TokenizerSpec
 from lexloom.vectorize.settings import VectorizeSettings
+from lexloom_cli.batch_work import map_batches
 from lexloom_cli.new_documents import (
     add_input_options,
     read_new_documents,
@@ -18,6 +21,7 @@ from lexloom_cli.new_documents import (
 )
 from lexloom_cli.options import Options, add_settings
 from lexloom_cli.outputs import add_output_options, output_file
+from schemas.execution import WorkerSettings
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -27,11 +31,13 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("lexloom.vectorize")
 
+type Source = Shard | tuple[pa.Table, Documents]
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="The run folder.")
     add_output_options(parser, "A .npz or .parquet file; for mean and idf-mean, also .npy.")
-    add_settings(parser, "vectors", VectorizeSettings)
+    add_settings(parser, "vectors", VectorizeSettings, WorkerSettings)
     add_input_options(parser)
 
 
@@ -49,11 +55,14 @@ def execute(options: Options) -> None:
     vectorizer = Vectorizer(run.root, **dict(settings))
     counters: Counter[str] = Counter()
 
+    def vectorize(source: Source) -> tuple[pa.Table, Vectorized]:
+        keys, batch = _keys_and_tokens(source, vectorizer.tokenizer)
+        return keys, vectorizer.vectorize(batch)
+
     def vectorized() -> Iterator[tuple[pa.Table, Vectorized]]:
-        for keys, batch in _token_batches(run, vectorizer.tokenizer, options):
-            result = vectorizer.vectorize(batch)
+        for keys, result in map_batches(vectorize, _sources(run, options), options):
             empty = int((result.starts[:-1] == result.starts[1:]).sum())
-            counters.update(documents=len(batch), empty=empty)
+            counters.update(documents=len(keys), empty=empty)
             yield keys, result
 
     with target.create() as stream:
@@ -63,21 +72,22 @@ def execute(options: Options) -> None:
         log.info(f"{counters['empty']:,} document(s) had no known word, so are all zeros")
 
 
-def _token_batches(
-    run: RunFolder, tokenizer: TokenizerSpec, options: Options
-) -> Iterator[tuple[pa.Table, TokenBatch]]:
+def _sources(run: RunFolder, options: Options) -> Iterable[Source]:
+    if "input" in options:
+        return read_new_documents(run, options)
+    refuse_reading_flags(options)
+    return [shard for shard in run.stage("tokens").shards if shard.file.rows]
+
+
+def _keys_and_tokens(source: Source, tokenizer: TokenizerSpec) -> tuple[pa.Table, TokenBatch]:
     import numpy as np
 
     from lexloom.token_tables import from_table
     from schemas import tables
 
-    if "input" in options:
-        for keys, documents in read_new_documents(run, options):
-            field_counts = np.array(documents.field_counts, np.int64)
-            yield keys, tokenizer.build().encode(documents.fields, field_counts)
-        return
-    refuse_reading_flags(options)
-    for shard in run.stage("tokens").shards:
-        if shard.file.rows:
-            table = shard.read(tables.TOKENS)
-            yield table.select(["doc_id", "source", "offset"]), from_table(table)
+    if isinstance(source, Shard):
+        table = source.read(tables.TOKENS)
+        return table.select(["doc_id", "source", "offset"]), from_table(table)
+    keys, documents = source
+    field_counts = np.array(documents.field_counts, np.int64)
+    return keys, tokenizer.build().encode(documents.fields, field_counts)

@@ -130,7 +130,7 @@ def test_a_failure_leaves_the_old_output(cli, papers, tmp_path):
         (["--method", "kmeans", "--model", "glove"], "no such model"),
         (["--pos", "noun"], "no such tag"),
         (["--stop-words", "missing.txt"], "no such file"),
-        (["--to", "out.csv"], "--to needs --input"),
+        (["--to", "out.doc"], "the name must end in one of"),
         (["--text-field", "title"], "applies only to --input"),
         (["--input", "new.txt"], "--to is required"),
         (["--input", "new.txt", "--to", "out.xlsx"], "must end in one of"),
@@ -191,3 +191,10 @@ assert extractor.extract("杂交水稻")[0].keyword == "杂交水稻"
 assert not {{"apache_beam", "torch", "schemas", "pipelines", "jieba"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_corpus_keywords_also_go_to_a_file(cli, papers, tmp_path):
+    cli("keywords", papers, "--to", tmp_path / "k.csv")
+    with (tmp_path / "k.csv").open(encoding="utf-8-sig", newline="") as stream:
+        rows = [(row["doc_id"], row["keyword"]) for row in csv.DictReader(stream)]
+    assert rows == [(name, word) for name, found in extracted(papers).items() for word, _ in found]
