@@ -7,7 +7,7 @@ stays in cache, so no pair is ever hashed or sorted.
 
 import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,7 @@ from lexloom.jit import in_place, inline
 from lexloom.prefetch import prefetch_item
 from lexloom.sparse_rows import SparseRows, add_to_cell, filled, finish_row, pooled, room_for
 from lexloom.vocabulary import BREAK
+from lexloom.word_positions import WordPositions
 
 type DistanceWeight = Literal["harmonic", "flat", "ramp"]
 
@@ -46,21 +47,6 @@ def distance_weights(kind: DistanceWeight, window: int) -> np.ndarray:
 def is_among(words: pa.Array, stop_words: Sequence[str]) -> np.ndarray:
     """Which words, in whatever case, are in a list of lower-case words."""
     return np.asarray(pc.is_in(pc.utf8_lower(words), strings(stop_words)))
-
-
-class WordPositions(NamedTuple):
-    """Word w stands at `positions[starts[w]:starts[w + 1]]` of the stream."""
-
-    stream: np.ndarray
-    starts: np.ndarray
-    positions: np.ndarray
-
-
-def index_positions(streams: Sequence[np.ndarray], words: int) -> WordPositions:
-    stream = np.concatenate([np.array([BREAK], np.int32), *streams])
-    index = WordPositions(stream, np.zeros(words + 2, np.int64), np.empty(len(stream), np.uint32))
-    _sort_positions(index)
-    return index
 
 
 def count_rows(index: WordPositions, rows: np.ndarray, weights: np.ndarray) -> SparseRows:
@@ -92,20 +78,6 @@ def _mirror(
             rows[end], cols[end], weights[end] = col, row, weight
             end += np.uint64(row != col)
     return int(end)
-
-
-@in_place
-def _sort_positions(index: WordPositions) -> None:
-    """A counting sort. Shifted by one, BREAK is a word like any other, and comes first."""
-    stream, starts, positions = index
-    for word in stream:
-        starts[np.uint32(word + 2)] += 1
-    for word in range(1, len(starts)):
-        starts[word] += starts[word - 1]
-    for position in range(len(stream)):
-        slot = np.uint32(stream[position] + 1)
-        positions[np.uint64(starts[slot])] = position
-        starts[slot] += 1
 
 
 @in_place

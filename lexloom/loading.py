@@ -11,6 +11,9 @@ _CLASSES = {
     "vectors": "lexloom.vectors:Vectors",
     "subwords": "lexloom.subwords:SubwordVectors",
     "classifier": "lexloom.classifier:Classifier",
+    "ngram": "lexloom.language.ngram:NgramModel",
+    "classes": "lexloom.language.classes:WordClasses",
+    "nnlm": "lexloom.language.neural:NeuralLanguageModel",
 }
 
 

@@ -39,6 +39,11 @@ class Settings(Record):
         unset = {key: value for key, value in defaults.items() if getattr(self, key) is None}
         return self.model_copy(update=unset)
 
+    def with_unset_from(self, other: Settings, *names: str) -> Self:
+        """Take from `other` those of these settings that were not given."""
+        unset = set(names) - self.model_fields_set
+        return self.model_copy(update={name: getattr(other, name) for name in unset})
+
     def as_flags(self) -> list[str]:
         """The settings that differ from their defaults, as they would be typed."""
         flags = []

@@ -95,10 +95,19 @@ def run_and_exit() -> NoReturn:
 
 def _choose_command(arguments: Sequence[str]) -> str:
     parser = _Parser("lexloom", description="Word vectors, classifiers and keywords from raw text.")
+    parser.add_argument("--version", action="version", version=_version(arguments))
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in SUMMARIES.items():
         commands.add_parser(name, help=summary)
     return str(parser.parse_args(arguments or ["--help"]).command)
+
+
+def _version(arguments: Sequence[str]) -> str:
+    if "--version" not in arguments:  # Finding it would double the time of --help.
+        return ""
+    from importlib.metadata import version
+
+    return f"lexloom {version('lexloom')}"
 
 
 def _log_to_standard_error() -> None:

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from pydantic import Field
 
@@ -30,6 +31,10 @@ class QuerySettings(EncodingSettings):
     restrict_vocab: int = Field(0, ge=0)
     """Answer from this many of the commonest words. 0 means all."""
 
+    @property
+    def measure(self) -> str:
+        return "distance" if self.metric == "euclidean" else "similarity"
+
 
 def add_query_options(parser: argparse.ArgumentParser, words_help: str) -> None:
     parser.add_argument("model", metavar="MODEL", help="A model folder.")
@@ -46,7 +51,7 @@ def load_vectors(place: str) -> Vectors:
     return model
 
 
-def input_lines(settings: QuerySettings) -> Iterator[list[tuple[int, str]]]:
+def _input_lines(settings: QuerySettings) -> Iterator[list[tuple[int, str]]]:
     """Batches of the numbered lines of standard input, without the blank ones."""
     read = 0
     for lines in line_batches(None, settings.encoding):
@@ -57,14 +62,19 @@ def input_lines(settings: QuerySettings) -> Iterator[list[tuple[int, str]]]:
 
 
 def answer_all(
-    model: Vectors,
-    batches: Iterable[Sequence[Sequence[str]]],
+    model: Any,
+    given: list[list[str]],
+    parse_line: Callable[[int, str], list[str]],
     solve: Callable[[list[Sequence[str]]], list[Ranking]],
     title: str,
+    measure: str,
     options: Options,
 ) -> int:
-    """Print each query's answer under `title`. An unknown word fails its own query alone."""
-    measure = "distance" if options.get("metric") == "euclidean" else "similarity"
+    """Answer the given queries, or else standard input's. An unknown word fails its own alone."""
+    batches: Iterable[list[list[str]]] = [given]
+    if options.get("words", []) in ([], ["-"]):
+        numbered = _input_lines(QuerySettings.pick(options))
+        batches = ([parse_line(*line) for line in lines] for lines in numbered)
     failures = 0
     for queries in batches:
         errors = [_first_error(model, query) for query in queries]
@@ -88,10 +98,10 @@ def answer_all(
     return 1 if failures else 0
 
 
-def _first_error(model: Vectors, words: Sequence[str]) -> UnknownWordError | None:
+def _first_error(model: Any, words: Sequence[str]) -> UnknownWordError | None:
     try:
         for word in words:
-            model.get_vector(word)
+            model[word]
     except UnknownWordError as error:
         return error
     return None

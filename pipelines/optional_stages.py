@@ -13,9 +13,10 @@ from lexloom.stop_words import default_stop_words
 from pipelines.map_units import MapUnits
 from pipelines.partitioned_sum import PartitionedSum
 from pipelines.units.matrices import CooccurrenceSum, TermDocSum
+from pipelines.units.ngrams import NgramSum, even_ranges
 from pipelines.units.pairs import PairsJob
 from pipelines.units.sums import ShardRun, Sum, even_runs
-from schemas.prepare import PairsSettings, PrepareSettings, TermDocSettings
+from schemas.prepare import NgramSettings, PairsSettings, PrepareSettings, TermDocSettings
 from schemas.stage_readers import read_tokenizer
 
 # Longer runs leave less to add up, and more runs keep more workers busy.
@@ -65,10 +66,18 @@ def plan_term_doc(run: RunFolder, settings: PrepareSettings) -> StagePlan:
     )
 
 
+def plan_ngrams(run: RunFolder, settings: PrepareSettings) -> StagePlan:
+    tokens, vocab = inputs = [run.stage("tokens"), run.stage("vocab")]
+    draft = run.draft("ngrams", NgramSettings.pick(settings), inputs)
+    cuts = even_ranges(vocab.shards[0], tokens.manifest.counters)
+    return StagePlan(draft, _sum_over(tokens, NgramSum(draft, vocab.shards[0], cuts)))
+
+
 PLANNERS: dict[str, Callable[[RunFolder, PrepareSettings], StagePlan]] = {
     "pairs": plan_pairs,
     "cooccurrence": plan_cooccurrence,
     "term_doc": plan_term_doc,
+    "ngrams": plan_ngrams,
 }
 
 

@@ -9,7 +9,7 @@ from lexloom.settings import Settings
 from lexloom.stop_words import StopWordSettings
 from lexloom.tokenizer.spec import TokenizerSettings
 
-type OptionalStage = Literal["pairs", "cooccurrence", "term_doc"]
+type OptionalStage = Literal["pairs", "cooccurrence", "term_doc", "ngrams"]
 
 
 class VocabSettings(Settings):
@@ -54,7 +54,13 @@ class CooccurrenceSettings(DistanceSettings, TermDocSettings):
     """How many words a window reaches to each side. Default: 5, or 15 for glove and svd."""
 
 
+class NgramSettings(Settings):
+    order: int = Field(3, ge=1, le=16)
+    """The length of the longest n-grams in a language model."""
+
+
 class PrepareSettings(
+    NgramSettings,
     DistanceSettings,
     TermDocSettings,
     PairsSettings,

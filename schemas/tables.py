@@ -58,3 +58,11 @@ KEYWORDS = pa.schema(
         "offset": pa.int64(),
     }
 )
+NO_WORD = -1
+
+
+def ngrams(order: int) -> pa.Schema:
+    """`before_2` is the word two places before `word`, or NO_WORD in a shorter n-gram."""
+    ids = ["word", *(f"before_{distance}" for distance in range(1, order))]
+    kinds = dict.fromkeys(["order", *ids], pa.int32()) | {"count": pa.int64()}
+    return pa.schema(pa.field(name, kind, nullable=False) for name, kind in kinds.items())

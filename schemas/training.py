@@ -4,6 +4,7 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field
 
+from lexloom.errors import LexloomError
 from lexloom.run_folder import RunFolder
 from lexloom.settings import Settings
 from schemas.prepare import PrepareSettings
@@ -34,9 +35,14 @@ class ModelSettings(Settings):
         return []
 
 
+class AddKSettings(Settings):
+    add_k: float = Field(1.0, gt=0)
+    """What naive Bayes, and --smoothing add-k, add to each count."""
+
+
 class VectorSettings(ModelSettings):
     dim: int = Field(100, ge=1, le=4096)
-    """The length of each vector."""
+    """The length of each vector. Default: 100 for word vectors."""
 
 
 class DescentSettings(VectorSettings):
@@ -48,3 +54,9 @@ class DescentSettings(VectorSettings):
     """The learning rate at the start. The default depends on the model."""
     step: Literal["fused", "torch"] = "fused"
     """Update weights with a fused kernel, or with PyTorch's autograd."""
+
+
+def require_order(run: RunFolder, order: int) -> None:
+    if (counted := run.stage("ngrams").manifest.settings["order"]) < order:
+        command = run.prepare_command("ngrams", "--order", str(order))
+        raise LexloomError(f"the n-grams were counted with --order {counted}; run `{command}`")

@@ -1,6 +1,6 @@
 """Every Beam job, for comparing runners."""
 
-OPTIONAL_STAGES = ["pairs", "cooccurrence", "term_doc"]
+OPTIONAL_STAGES = ["pairs", "cooccurrence", "term_doc", "ngrams"]
 ALL_STAGES = ["tokens", "idf", "vocab", "huffman", "sampling", *OPTIONAL_STAGES, "keywords/tfidf"]
 
 

@@ -140,7 +140,7 @@ def test_init_labels_words_that_training_never_met(cli, tmp_path):
 
 def test_naive_bayes_matches_scikit_learn(tmp_path):
     examples = labelled(120)
-    command("train", prepare(tmp_path, examples), "--model", "bayes", "--smoothing", 0.5)
+    command("train", prepare(tmp_path, examples), "--model", "bayes", "--add-k", 0.5)
     model = lexloom.load(tmp_path / "run/models/bayes")
     counter = CountVectorizer(analyzer=model.stored.tokenizer.build().tokenize)
     counts = counter.fit_transform(text for _, text in examples)

@@ -275,3 +275,47 @@ def test_fields_of_plain_text_are_refused(cli, corpus, tmp_path):
 
 def test_an_error_is_one_line_whatever_a_file_is_called(cli, tmp_path):
     cli("prepare", tmp_path / "a\n\x1b[2Jb", "--out", tmp_path / "run", fails="a\\n\\x1b")
+
+
+def files_in(folder):
+    """Without temporaries, and the pages and manifests that hold times."""
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {
+        path: path.read_bytes()
+        for path in paths
+        if not any(part[0] in "._" for part in path.relative_to(folder).parts)
+        if path.suffix != ".html"
+    }
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run {corpus} --out {home}/new --model ngram --model classes",
+        "keywords {run} --method textrank",
+        "keywords {run} --input {corpus} --to {home}/a.csv --overwrite",
+        "vectorize {run} --to {home}/a.parquet --overwrite",
+        "export {run}/models/skipgram --format projector --to {home}/projector --overwrite",
+        "import {home}/a.vec --to {home}/imported --overwrite",
+        "report {run}",
+    ],
+    ids=lambda command: "-".join(command.split()[:3:2]),
+)
+def test_any_other_command_can_be_killed_at_any_moment(cli, corpus, tmp_path, command):
+    home, moments = tmp_path / "home", []
+    cli("prepare", corpus, "--out", home / "run")
+    cli("train", home / "run", *SMALL)
+    cli("export", home / "run/models/skipgram", "--format", "word2vec", "--to", home / "a.vec")
+    words = [word.format(corpus=corpus, home=home, run=home / "run") for word in command.split()]
+    with before_each_change(
+        lambda: moments.append(shutil.copytree(home, tmp_path / str(len(moments))))
+    ):
+        cli(*words)
+    expected = files_in(home)
+    for left in some(moments, min(len(moments), 4)):
+        shutil.rmtree(home)
+        left.rename(home)
+        visible = files_in(home)
+        assert visible == {path: expected[path] for path in visible}, "a file was left unfinished"
+        cli(*words)
+        assert files_in(home) == expected, left

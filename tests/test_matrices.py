@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from lexloom.cooccurrence import count_rows, distance_weights, fixed_point_one, index_positions
+from lexloom.cooccurrence import count_rows, distance_weights, fixed_point_one
 from lexloom.run_folder import RunFolder
 from lexloom.sparse_rows import SparseRows, add_repeats
 from lexloom.vocabulary import BREAK
+from lexloom.word_positions import index_positions
 from pipelines import optional_stages, partitioned_sum
 from pipelines import vocabulary as word_counting
 from pipelines.units import matrices, sums

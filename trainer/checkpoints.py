@@ -1,13 +1,12 @@
 """Save and restore a model in training."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 
-import torch
+import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
-from torch import nn
+from safetensors.numpy import save_file
 
 from lexloom.errors import LexloomError
 from lexloom.manifest import FORMAT_VERSION, Checksum
@@ -24,38 +23,43 @@ class Progress:
     """With `losses`, the sums of each epoch."""
 
 
-def save_checkpoint(location: Location, model: nn.Module, progress: Progress) -> None:
-    tensors = {name: tensor.cpu() for name, tensor in model.state_dict().items()}
+def save_checkpoint(
+    location: Location, arrays: Mapping[str, np.ndarray], progress: Progress
+) -> None:
     described = json.dumps(asdict(progress))
     metadata = {
         "lexloom_format_version": str(FORMAT_VERSION),
         "progress": described,
-        "checksum": _checksum(tensors.values(), described),
+        "checksum": _checksum(map(arrays.__getitem__, sorted(arrays)), described),
     }
     with location.create_by_path() as path:
-        save_file(tensors, path, metadata)
+        save_file(dict(arrays), path, metadata)
 
 
-def restore_checkpoint(location: Location, model: nn.Module) -> Progress | None:
-    """Copy saved weights into the model's own tensors, on whichever device they are."""
+def restore_checkpoint(
+    location: Location, take: Callable[[str, np.ndarray], object]
+) -> Progress | None:
+    """Hand over the saved arrays one at a time, so that the model is never held twice."""
     if not location.info():
         return None
     damaged = LexloomError(f"{location} is truncated or was altered; delete it to train afresh")
     try:
-        with safe_open(location.local_path(), "pt") as saved:
-            state, metadata = model.state_dict(), saved.metadata()
-            found = _checksum(map(saved.get_tensor, state), metadata["progress"])
-            if found != metadata["checksum"]:
+        with safe_open(location.local_path(), "np") as saved:
+            names, metadata = sorted(saved.keys()), saved.metadata()
+            if (
+                _checksum(map(saved.get_tensor, names), metadata["progress"])
+                != metadata["checksum"]
+            ):
                 raise damaged
-            for name, tensor in state.items():
-                tensor.copy_(saved.get_tensor(name))
+            for name in names:
+                take(name, saved.get_tensor(name))
             return Progress(**json.loads(metadata["progress"]))
     except (SafetensorError, KeyError, TypeError) as error:
         raise damaged from error
 
 
-def _checksum(tensors: Iterable[torch.Tensor], progress: str) -> str:
+def _checksum(arrays: Iterable[np.ndarray], progress: str) -> str:
     digest = Checksum(progress.encode())
-    for tensor in tensors:
-        digest.update(tensor.reshape(-1).view(torch.uint8).numpy())
+    for array in arrays:
+        digest.update(array.reshape(-1).view(np.uint8))
     return str(digest.hexdigest())

@@ -96,7 +96,7 @@ class _Loop[B]:
         self._total_work = schedule.epochs * sum(feed.unit_sizes)
         units = len(feed.unit_sizes)
         self._progress = Progress(units, 0, [0.0] * schedule.epochs, [0] * schedule.epochs)
-        if restored := restore_checkpoint(job.checkpoint, model):
+        if restored := restore_checkpoint(job.checkpoint, self._restore_array):
             # Another device may have cut the same work into other units.
             units_done = restored.units_done * units // restored.units_per_epoch
             self._progress = replace(restored, units_per_epoch=units, units_done=units_done)
@@ -129,7 +129,7 @@ class _Loop[B]:
                         worker.result()
                     self._check_weights()
                     if self._progress.units_done < len(self._visits):
-                        save_checkpoint(self._job.checkpoint, self._model, self._progress)
+                        save_checkpoint(self._job.checkpoint, self._arrays(), self._progress)
             finally:
                 self._stopping.set()
             self._report_finished_epochs()
@@ -138,6 +138,12 @@ class _Loop[B]:
             "losses": [self._mean_loss(epoch) for epoch in range(self._schedule.epochs)],
             f"{self._schedule.work_name}_per_second": round(rate),
         }
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return {name: tensor.cpu().numpy() for name, tensor in self._model.state_dict().items()}
+
+    def _restore_array(self, name: str, saved: np.ndarray) -> None:
+        self._model.state_dict()[name].copy_(torch.from_numpy(saved))
 
     def _read(self, visit: tuple[int, int]) -> list[Piece[B]]:
         epoch, unit = visit

@@ -65,8 +65,8 @@ class _TokenFeed:
         else:
             keep = keep_probabilities(job.vocabulary.counts, sample)
         self._rule = window_rule(job.settings, keep)
-        if not any(_has_neighbours(*self._streams[unit]) for unit in range(len(self._shards))):
-            raise _no_windows()
+        if not any(has_neighbours(*self._streams[unit]) for unit in range(len(self._shards))):
+            raise no_windows()
 
     def pieces(self, unit: int, seed: np.uint64) -> list[Piece[Batch]]:
         (stream,) = self._streams[unit]
@@ -87,7 +87,7 @@ class _PairFeed:
         self._shards = job.stages["pairs"].shards
         self.unit_sizes = [shard.file.rows for shard in self._shards]
         if not any(self.unit_sizes):
-            raise _no_windows()
+            raise no_windows()
 
     def pieces(self, unit: int, seed: np.uint64) -> list[Piece[Batch]]:
         table = self._shards[unit].read(tables.PAIRS)
@@ -105,12 +105,12 @@ class _PairFeed:
         return self._make_batch(some, derive_seed(int(seed), start))
 
 
-def _has_neighbours(stream: np.ndarray) -> bool:
+def has_neighbours(stream: np.ndarray) -> bool:
     is_word = stream != BREAK
     return bool((is_word[1:] & is_word[:-1]).any())
 
 
-def _no_windows() -> LexloomError:
+def no_windows() -> LexloomError:
     return LexloomError(
         "no line holds two words of the vocabulary, so there is no context to learn from; "
         "give longer texts or lower --min-count"

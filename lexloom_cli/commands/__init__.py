@@ -9,6 +9,7 @@ SUMMARIES = {
     "similar": "list the nearest words",
     "analogy": "solve a : b :: c : ?",
     "predict": "label each line with a classifier",
+    "score": "give each line a probability with a language model",
     "evaluate": "score models on test sets",
     "vectorize": "turn documents into vectors",
     "import": "make a model from another tool's vectors",

@@ -1,17 +1,11 @@
-"""A is to B as C is to which words? `man king woman` should give `queen`."""
+"""A is to B as C is to which words? For `France Paris Japan`, `tokyo`."""
 
 import argparse
-from collections.abc import Iterable
+from functools import partial
 
 from lexloom.errors import LexloomError
 from lexloom_cli.options import Options
-from lexloom_cli.queries import (
-    QuerySettings,
-    add_query_options,
-    answer_all,
-    input_lines,
-    load_vectors,
-)
+from lexloom_cli.queries import QuerySettings, add_query_options, answer_all, load_vectors
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,23 +13,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: Options) -> int:
-    settings = QuerySettings.pick(options)
-    words = options.get("words", [])
-    batches: Iterable[list[list[str]]] = [[words]]
-    if words in ([], ["-"]):
-        batches = ([_question(*line) for line in lines] for lines in input_lines(settings))
-    elif len(words) != 3:
+    settings, words = QuerySettings.pick(options), options.get("words", [])
+    if words not in ([], ["-"]) and len(words) != 3:
         raise LexloomError(f"an analogy takes three words, A B C, not {len(words)}")
     model = load_vectors(options["model"])
-    return answer_all(
-        model,
-        batches,
-        lambda questions: model.analogy_batch(
-            questions, settings.top, settings.restrict_vocab, metric=settings.metric
-        ),
-        "{} : {} :: {} : ?",
-        options,
+    solve = partial(
+        model.analogy_batch,
+        topn=settings.top,
+        restrict_vocab=settings.restrict_vocab,
+        metric=settings.metric,
     )
+    title = "{} : {} :: {} : ?"
+    return answer_all(model, [words], _question, solve, title, settings.measure, options)
 
 
 def _question(number: int, line: str) -> list[str]:

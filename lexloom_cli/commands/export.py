@@ -22,6 +22,8 @@ _WRITERS = {
     "word2vec-bin": "lexloom.formats.writers:write_word2vec_binary",
     "glove": "lexloom.formats.writers:write_glove",
     "fasttext": "lexloom.formats.fasttext_bin:write",
+    "arpa": "lexloom.formats.arpa:write",
+    "classes": "lexloom.language.classes:write_classes",
     "idf": "lexloom.keywords.jieba_idf:write",
 }
 # gensim goes by the name, so a file called `.gz` must be one.

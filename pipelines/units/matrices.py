@@ -12,7 +12,6 @@ from lexloom.cooccurrence import (
     both_halves,
     count_rows,
     distance_weights,
-    index_positions,
     is_among,
 )
 from lexloom.shards import Shard
@@ -21,7 +20,8 @@ from lexloom.stages import Draft
 from lexloom.storage import Location
 from lexloom.token_tables import gaps_of, words_of
 from lexloom.vocabulary import STREAM_COLUMNS, UNKNOWN, id_stream
-from pipelines.units.sums import ShardRun, even_runs
+from lexloom.word_positions import index_positions
+from pipelines.units.sums import MOST_PARTITIONS, ShardRun, even_runs
 from schemas import tables
 from schemas.prepare import CooccurrenceSettings
 from schemas.stage_readers import read_vocabulary
@@ -29,7 +29,6 @@ from schemas.stage_readers import read_vocabulary
 CELLS_PER_PARTITION = 1 << 23
 """If no pair of words recurred. Real text has a fifth as many or fewer."""
 TOKENS_PER_PARTITION = 1 << 21
-_MOST_PARTITIONS = 4096
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class CooccurrenceSum(_MatrixSum):
     def partitions(self) -> int:
         words, tokens = self.vocab.file.rows, self.vocab.file.counters["tokens"]
         most_cells = min(tokens * self._settings.window, words * (words + 1) // 2)
-        return min(math.ceil(most_cells / CELLS_PER_PARTITION), words, _MOST_PARTITIONS)
+        return min(math.ceil(most_cells / CELLS_PER_PARTITION), words, MOST_PARTITIONS)
 
     def count(self, tokens: ShardRun) -> Iterator[pa.RecordBatch]:
         words, partitions = self.vocab.file.rows, self.partitions

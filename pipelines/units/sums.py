@@ -19,6 +19,7 @@ from lexloom.manifest import add_counters, fingerprint
 from lexloom.shards import Shard
 from lexloom.storage import Location
 
+MOST_PARTITIONS = 4096
 FAN_IN = 64
 _FAN_IN_BYTES = 64 << 20
 

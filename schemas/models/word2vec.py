@@ -16,9 +16,9 @@ _TOKENS_TO_SEE = 20_000_000
 
 class Word2VecSettings(SamplingSettings, WindowSettings, DescentSettings):
     loss: Literal["ns", "hs", "softmax"] = "ns"
-    """Negative sampling, hierarchical softmax or full softmax."""
+    """Negative sampling, hierarchical or full softmax or, for a classifier, one against all."""
     negative: int = Field(5, ge=1, le=1000)
-    """Negative samples for each prediction."""
+    """Negative samples for each prediction. Default: 5 for word2vec and fasttext."""
     negative_power: float = Field(0.75, ge=-2, le=2)
     """Negatives are drawn in proportion to their count to this power."""
     source: Literal["tokens", "pairs"] = "tokens"
@@ -29,8 +29,7 @@ class Word2VecSettings(SamplingSettings, WindowSettings, DescentSettings):
         return ["tokens", "vocab", "sampling", *filter(wanted.get, wanted)]
 
     def inheriting(self, prepared: PrepareSettings) -> Self:
-        unset = [name for name in _WINDOWING if name not in self.model_fields_set]
-        return self.model_copy(update={name: getattr(prepared, name) for name in unset})
+        return self.with_unset_from(prepared, *_WINDOWING)
 
     def resolved(self, run: RunFolder) -> Self:
         from lexloom.sampling import default_sample

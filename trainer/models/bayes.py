@@ -15,7 +15,7 @@ def train(job: TrainingJob[BayesSettings]) -> TrainedModel:
         np.add.at(counts, (words.rows, np.repeat(examples.labels.rows, words.sizes)), 1)
     is_seen = counts.any(axis=1)
     counts = counts[is_seen]
-    counts += job.settings.smoothing
+    counts += job.settings.add_k
     counts /= counts.sum(axis=0)
     arrays = {
         "input": np.log(counts, dtype=np.float32),

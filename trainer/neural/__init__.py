@@ -1,0 +1,1 @@
+"""The feed-forward networks over word vectors: NNLM and C&W."""
