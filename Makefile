@@ -31,4 +31,4 @@ lint: install
 # gensim has no build past Python 3.13, so the benchmarks' peers get an environment of their own.
 peers: | $(UV)
 	$(UV) venv --quiet --allow-existing --no-project --python 3.13 .peers
-	$(UV) pip install --quiet --compile-bytecode --python .peers gensim fasttext jieba yake scikit-learn pyarrow tensorboard
+	$(UV) pip install --quiet --compile-bytecode --python .peers gensim fasttext jieba yake scikit-learn pyarrow tensorboard nltk

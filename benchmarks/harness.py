@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -24,15 +25,19 @@ class Measured:
     peak_mb: float
     """The largest resident size that any one process reached."""
     output: str
+    has_compiled: bool = False
 
 
-def measure(command: Sequence[object], environment: dict[str, str] | None = None) -> Measured:
+def in_sequence(*runs: Measured) -> Measured:
+    return Measured(sum(run.seconds for run in runs), max(run.peak_mb for run in runs), "")
+
+
+def measure(command: Sequence[object], keep_output: bool = True, **options: Any) -> Measured:
+    """`options` go to `Popen`."""
     peak = 0
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
-        process = psutil.Popen(
-            list(map(str, command)), stdout=output, stderr=errors, env=environment
-        )
+        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors, **options)
         watcher_wakes = 0.0
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             time.sleep(0.004)
@@ -43,7 +48,10 @@ def measure(command: Sequence[object], environment: dict[str, str] | None = None
         output.seek(0), errors.seek(0)
         if ended[1]:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
-        return Measured(seconds, max(peak, ended[2].ru_maxrss) / 1024, output.read())
+        printed = output.read() if keep_output else ""
+        return Measured(
+            seconds, max(peak, ended[2].ru_maxrss) / 1024, printed, "Compiling" in errors.read()
+        )
 
 
 def _children_peak_kb(process: psutil.Process) -> int:
@@ -59,14 +67,14 @@ class Bench:
     peers: Path
     work: Path
 
-    def lexloom(self, *arguments: object) -> Measured:
-        return measure([*_LEXLOOM, *arguments])
+    def lexloom(self, *arguments: object, keep_output: bool = True) -> Measured:
+        return measure([*_LEXLOOM, *arguments], keep_output)
 
     def peer(self, script: str, *arguments: object) -> Measured:
         # Where these are set, they pin an old, slow BLAS kernel.
         pinned = {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}
         environment = {name: value for name, value in os.environ.items() if name not in pinned}
-        return measure([self.peers, PEER_SCRIPTS / script, *arguments], environment)
+        return measure([self.peers, PEER_SCRIPTS / script, *arguments], env=environment)
 
     def corpus(self, name: str) -> Path:
         """`en_wiki.txt` or `zh_wiki.txt`, unpacked."""
@@ -77,13 +85,14 @@ class Bench:
                 subprocess.run(["xz", "-dc", packed], stdout=unpacked, check=True)
         return path
 
-    def tokens(self, corpus: Path) -> Path:
+    def tokens(self, corpus: Path, labels: bool = False) -> Path:
         """Lexloom's tokens as text, for peers."""
-        path = self.work / f"{corpus.stem}.tokens"
+        path = corpus.with_name(corpus.name + (".labelled" if labels else ".tokens"))
         if not path.exists():
             # Not through this process, whose peak memory every later child would inherit.
             with path.open("wb") as tokens:
-                subprocess.run([*_LEXLOOM, "tokenize", corpus], stdout=tokens, check=True)
+                command = [*_LEXLOOM, "tokenize", corpus, *["--keep-labels"] * labels]
+                subprocess.run(command, stdout=tokens, check=True)
         return path
 
     def gensim(self, tokens: Path, *options: object) -> tuple[Measured, Path]:

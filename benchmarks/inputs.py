@@ -7,6 +7,7 @@ import gzip
 import json
 import lzma
 import random
+import re
 import shutil
 import time
 from collections.abc import Callable
@@ -15,6 +16,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.harness import Bench, benchmark, report
+
+_LONG_ENOUGH = re.compile(rb"([^\n]{12}[^ \n]*) ")
 
 
 def _lines(text: bytes) -> list[str]:
@@ -62,6 +65,7 @@ SHAPES: dict[str, Callable[[Path, bytes], object]] = {
     "table.parquet": _write_parquet,
     "10000-files": _write_files,
     "one-line.txt": lambda path, text: path.write_bytes(text.replace(b"\n", b" ")),
+    "short-lines.txt": lambda path, text: path.write_bytes(_LONG_ENOUGH.sub(rb"\1\n", text)),
     "2-labels.txt": lambda path, text: path.write_bytes(_labelled(text, 2)),
     "1000-labels.txt": lambda path, text: path.write_bytes(_labelled(text, 1000)),
 }

@@ -20,7 +20,7 @@ def compare(bench: Bench, language: str, with_peer: bool) -> None:
     report(f"{language}: Lexloom", ours, **figures, **bench.score(model, language))
     if with_peer:
         vectors = bench.work / "fasttext.txt"
-        peer = bench.peer("fasttext_vectors.py", bench.tokens(corpus), vectors)
+        peer = bench.peer("fasttext_vectors.py", bench.tokens(corpus), vectors, 5)
         peer = replace(peer, seconds=peer.seconds - float(peer.output))
         ratio = f"{peer.seconds / ours.seconds:.1f}x"
         report(f"{language}: fastText", peer, ratio=ratio, **bench.score(vectors, language))

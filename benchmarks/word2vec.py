@@ -5,14 +5,10 @@ import statistics
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.harness import GENSIM_SETTINGS, Bench, Measured, benchmark, report
+from benchmarks.harness import GENSIM_SETTINGS, Bench, Measured, benchmark, in_sequence, report
 
 ROWS = ["prepare", "skipgram", "hs", "cbow", "chinese", "run"]
 TRAININGS = {"skipgram": [], "hs": ["--loss", "hs"], "cbow": ["--model", "cbow"]}
-
-
-def one_after_another(first: Measured, second: Measured) -> Measured:
-    return Measured(first.seconds + second.seconds, max(first.peak_mb, second.peak_mb), "")
 
 
 def median(runs: list[Measured]) -> Measured:
@@ -31,7 +27,7 @@ def time_prepare(bench: Bench) -> None:
     for attempt in range(3):
         ours.append(bench.lexloom("prepare", corpus, "--out", bench.work / f"prepare{attempt}"))
         counting = bench.peer("tokenize_and_count.py", corpus, tokens, "en")
-        peers.append(one_after_another(counting, bench.peer("gensim_vocabulary.py", tokens)))
+        peers.append(in_sequence(counting, bench.peer("gensim_vocabulary.py", tokens)))
     report("prepare, median of 3", median(ours), median(peers))
 
 
@@ -55,12 +51,10 @@ def time_chinese(bench: Bench) -> None:
     )
     cutting = bench.peer("tokenize_and_count.py", corpus, tokens, "zh")
     training, vectors = bench.gensim(tokens)
-    peer = one_after_another(cutting, training)
+    peer = in_sequence(cutting, training)
     report("jieba and gensim", peer, jieba=f"{cutting.seconds:.1f} s", **bench.score(vectors, "zh"))
     preparing = bench.lexloom("prepare", corpus, "--out", run)
-    ours = one_after_another(
-        preparing, bench.lexloom("train", run, *GENSIM_SETTINGS, "--device", "cpu")
-    )
+    ours = in_sequence(preparing, bench.lexloom("train", run, *GENSIM_SETTINGS, "--device", "cpu"))
     scores = bench.score(run / "models/skipgram", "zh")
     report("Chinese to vectors", ours, peer, prepare=f"{preparing.seconds:.1f} s", **scores)
 

@@ -6,8 +6,9 @@ import time
 
 import fasttext
 
-tokens, vectors = sys.argv[1:]
-model = fasttext.train_unsupervised(tokens, thread=len(os.sched_getaffinity(0)), verbose=0)
+tokens, vectors, epochs = sys.argv[1:]
+threads = len(os.sched_getaffinity(0))
+model = fasttext.train_unsupervised(tokens, epoch=int(epochs), thread=threads, verbose=0)
 trained = time.perf_counter()
 words = [word for word in model.words if word != "</s>"]
 with open(vectors, "w", encoding="utf-8") as text:  # noqa: PTH123
