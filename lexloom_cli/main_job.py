@@ -1,6 +1,8 @@
 """The whole job, from raw text to models, keywords and a report."""
 
 import argparse
+import importlib
+from functools import partial
 from typing import get_args
 
 from lexloom.keywords.settings import KeywordSettings
@@ -13,6 +15,7 @@ from pipelines.executor import Executor
 from pipelines.preparation import Corpus
 from schemas.execution import RunnerSettings
 from schemas.prepare import OptionalStage, PrepareSettings
+from schemas.training import DescentSettings
 
 # The other keyword settings share their names with those of training, so they need [keywords].
 _KEYWORD_FLAGS = {"method", "top", "textbook", "pos"}
@@ -35,6 +38,8 @@ class MainJob:
         self.keywords = KeywordSettings.pick(table | flags)
         self.executor = Executor(RunnerSettings.pick(options))
         self.executor.require_shared(*inputs, self.out)
+        if any(isinstance(training.settings, DescentSettings) for training in self.trainings):
+            self.executor.meanwhile = partial(importlib.import_module, "torch")
 
         settings = PrepareSettings.pick(options)
         needed = {name for training in self.trainings for name in training.settings.stages()}

@@ -1,6 +1,7 @@
 """Run Beam jobs on the chosen runner."""
 
 import logging
+import threading
 import uuid
 from collections.abc import Callable, Sequence
 from typing import Any, Self
@@ -27,6 +28,8 @@ class Executor:
         self._cluster = choose_cluster(self.settings)
         self._pool = LocalPool(self.settings.count())
         self._work: Location | None = None
+        self.meanwhile: Callable[[], object] | None = None
+        """Started in a thread when the driver first has nothing to do but wait for its workers."""
 
     def __enter__(self) -> Self:
         return self
@@ -78,3 +81,6 @@ class Executor:
         # Beam's DirectRunner would try to download another engine first.
         with self._pool.serving(), beam.Pipeline(FnApiRunner(), options) as pipeline:
             build(pipeline)
+            if self.meanwhile and self._pool.has_processes:
+                threading.Thread(target=self.meanwhile, daemon=True).start()
+                self.meanwhile = None
