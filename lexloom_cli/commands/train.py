@@ -35,7 +35,7 @@ def _refuse_other_preparation(
     """A job's config file also holds settings of `prepare`, which training cannot change."""
     taken = {name for training in trainings for name in type(training.settings).model_fields}
     given = PrepareSettings.pick(options)
-    for name in sorted(given.model_fields_set - taken - {"with_"}):
+    for name in sorted((given.model_fields_set & options.keys()) - taken - {"with_"}):
         if getattr(given, name) != getattr(prepared, name):
             models = " or ".join(training.settings.model for training in trainings)
             raise LexloomError(
