@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from lexloom.errors import LexloomError
 from lexloom.reading.documents import Documents
 from lexloom.reading.settings import EncodingSettings, InputSettings
+from lexloom.reading.summary import FILES_NAMED
 from lexloom.run_folder import RunFolder
 from lexloom.settings import flag_name
 from lexloom.storage import Location
@@ -55,21 +56,20 @@ def read_new_documents(run: RunFolder, options: Options) -> Iterator[tuple[pa.Ta
 
 def writer_for[W](target: Location, writers: Mapping[str, W]) -> W:
     """The writer that the extension names. A name without one means Parquet."""
-    extension = _extension(target.name) or ".parquet"
+    extension = PurePosixPath(target.name).suffix.lower() or ".parquet"
     if extension not in writers:
         raise LexloomError(f"--to {target}: the name must end in one of {', '.join(writers)}")
     return writers[extension]
 
 
 def _inherited_layout(run: RunFolder, options: Options) -> Options:
-    """Files with the corpus's extension are read as it was, unless the user says how."""
-    marker = run.marker
-    is_alike = set(map(_extension, options["input"])) <= set(map(_extension, marker.inputs))
-    if not is_alike or options.keys() & {"text_field", "format"}:
+    """Files with an extension that the corpus has are read as it was, unless the user says how."""
+    from lexloom.reading.sources import find_sources
+
+    if options.keys() & {"text_field", "format"}:
+        return {}
+    formats = {c for c in find_sources(options["input"]).counters if c.startswith(FILES_NAMED)}
+    if not formats <= run.stage("tokens").manifest.counters.keys():
         return {}
     names = {"format", "document_per", "text_field", "id_field", "header", "delimiter"}
-    return {name: value for name, value in marker.settings.items() if name in names}
-
-
-def _extension(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
+    return {name: value for name, value in run.marker.settings.items() if name in names}

@@ -11,7 +11,9 @@ import xxhash
 from lexloom.errors import LexloomError
 from lexloom.manifest import fingerprint
 from lexloom.reading.compression import split_compression
+from lexloom.reading.formats import format_by_name
 from lexloom.reading.patterns import is_pattern, matching_files, names_below, split_pattern
+from lexloom.reading.summary import FILES_NAMED
 from lexloom.storage import MARKER_NAME, FileInfo, Location, Place, locate
 
 # What Spark, Hadoop, Office, Windows and macOS leave beside data.
@@ -79,7 +81,8 @@ def find_sources(inputs: Sequence[Place]) -> Sources:
         names = ", ".join(map(str, inputs))
         raise LexloomError(f"{names}: nothing but hidden files, markers or run folders")
     sources = _with_distinct_names(list(finder.found.values()))
-    return Sources(list(_groups(sources)), {"files": len(sources), **dropped})
+    formats = Counter(FILES_NAMED + (format_by_name(each.name) or "other") for each in sources)
+    return Sources(list(_groups(sources)), {"files": len(sources), **formats, **dropped})
 
 
 class _Finder:

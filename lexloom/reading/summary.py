@@ -7,6 +7,8 @@ from lexloom.reading.documents import BadRecord
 
 BAD_RECORDS = "dropped_bad_records"
 EMPTY_RECORDS = "dropped_empty_records"
+FILES_NAMED = "files_named_as:"
+"""Followed by a format, counts the files whose extension stands for it."""
 TEXT_FROM = "text_from:"
 """Followed by the names of text fields, counts the files or sheets that were read by them."""
 

@@ -1,6 +1,7 @@
 """The Beam job, new documents and the IDF table."""
 
 import csv
+import gzip
 import json
 import math
 import shutil
@@ -198,3 +199,15 @@ def test_the_corpus_keywords_also_go_to_a_file(cli, papers, tmp_path):
     with (tmp_path / "k.csv").open(encoding="utf-8-sig", newline="") as stream:
         rows = [(row["doc_id"], row["keyword"]) for row in csv.DictReader(stream)]
     assert rows == [(name, word) for name, found in extracted(papers).items() for word, _ in found]
+
+
+def test_new_files_are_read_as_the_corpus_was_if_they_have_its_format(cli, tmp_path):
+    (tmp_path / "corpus").mkdir()
+    table = b"note,story\nharbour,piano\n"
+    (tmp_path / "corpus/a.csv.gz").write_bytes(gzip.compress(table))
+    run = tmp_path / "run"
+    cli("prepare", tmp_path / "corpus", "--out", run, "--text-field", "story", "--min-count", 1)
+    for name, content in ("b.csv", table), ("c.jsonl.gz", gzip.compress(b'{"text": "piano"}')):
+        (tmp_path / name).write_bytes(content)
+        found = cli("keywords", run, "--input", tmp_path / name, "--to", "-").out
+        assert json.loads(found)["keyword"] == "piano"

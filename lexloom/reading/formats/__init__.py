@@ -40,11 +40,19 @@ def blocks_of(location: Location, settings: InputSettings, size: int) -> Blocks:
         raise LexloomError(f"{location}: {error}") from None
 
 
+def format_by_name(name: str) -> FormatName | None:
+    return _BY_EXTENSION.get(_extension(name))
+
+
 def _by_extension(location: Location) -> FormatName | None:
-    stem, _, extension = split_compression(location.name)[0].lower().rpartition(".")
-    if stem and extension in _ADVICE:
+    if (extension := _extension(location.name)) in _ADVICE:
         raise LexloomError(f"{location}: .{extension} files are not read; {_ADVICE[extension]}")
-    return _BY_EXTENSION.get(extension) if stem else None
+    return format_by_name(location.name)
+
+
+def _extension(name: str) -> str:
+    stem, _, extension = split_compression(name)[0].lower().rpartition(".")
+    return extension if stem else ""
 
 
 def _blocks(
