@@ -179,6 +179,17 @@ def test_a_model_is_committed_to_a_folder_on_another_disk(local, monkeypatch):
     assert run.work.files() == []
 
 
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_worker_has_its_own_connections(s3):  # noqa: F811
+    parents = s3.store
+    if (child := os.fork()) == 0:
+        try:
+            os._exit(s3.store is parents)
+        finally:
+            os._exit(2)
+    assert os.waitpid(child, 0)[1] == 0
+
+
 def test_cloud_storage_is_sent_the_generation_to_match(gs, caplog):  # noqa: F811
     # The emulator does not enforce it.
     with caplog.at_level("INFO", "gcp_storage_emulator.server"):

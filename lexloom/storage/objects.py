@@ -30,6 +30,10 @@ def connect(scheme: str, bucket: str) -> Bucket:
     return resolve_name(SCHEMES[scheme])(bucket)
 
 
+# A forked worker would otherwise talk over its parent's open connections.
+os.register_at_fork(after_in_child=connect.cache_clear)
+
+
 @dataclass(frozen=True)
 class ObjectLocation(Location):
     scheme: str
