@@ -88,7 +88,7 @@ class ObjectLocation(Location):
     def local_path(self) -> Path:
         descriptor, name = tempfile.mkstemp(Path(self.name).suffix, "lexloom-")
         path = _Download(name)
-        weakref.finalize(path, os.unlink, name)
+        weakref.finalize(path, Path(name).unlink, missing_ok=True)  # A fork may collect it first.
         with os.fdopen(descriptor, "wb") as copy, self.open() as source:
             shutil.copyfileobj(source, copy, _LARGEST_READ_BYTES)
         return path
