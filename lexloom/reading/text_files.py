@@ -4,7 +4,7 @@ import codecs
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO
@@ -16,8 +16,6 @@ from lexloom.storage import Place, locate
 
 _CHUNK_BYTES = 1 << 21
 _HEAD_BYTES = 1 << 18
-# Shorter sequences occur in other encodings by chance: 学习 in GB18030 is valid UTF-8.
-_FIRST_THREE_BYTE_CHARACTER = "\u0800"
 # Bytes that do not decode become 0xFF, which is never UTF-8, so their own record is refused.
 codecs.register_error("lexloom.mark", lambda error: ("\udcff", error.end))
 
@@ -36,17 +34,7 @@ def decode(data: bytes, encoding: str, source: object) -> str:
 
 def read_lines(place: Place, encoding: str = "utf-8") -> list[str]:
     """The lines of a small file, such as a dictionary or a stop list."""
-    lines = [line for batch in line_batches(locate(place), encoding) for line in batch]
-    # The corpus may be in GB18030 and a list in UTF-8, whose Han often decodes as other Han.
-    text = "\n".join(lines)
-    with suppress(UnicodeError):
-        as_utf8 = text.encode(encoding).decode()
-        if as_utf8 != text and max(as_utf8, default="") >= _FIRST_THREE_BYTE_CHARACTER:
-            raise LexloomError(
-                f"{place} is UTF-8, but --encoding {encoding} holds for it too; "
-                "save it and the input in one encoding"
-            )
-    return lines
+    return [line for lines in line_batches(locate(place), encoding) for line in lines]
 
 
 def line_batches(place: Place | None, encoding: str = "utf-8") -> Iterator[list[str]]:

@@ -116,11 +116,3 @@ def test_an_endless_line_is_refused(write, monkeypatch):
     monkeypatch.setattr(limits, "RECORD_BYTES", 100)
     with pytest.raises(LexloomError, match="line 2: the line is longer than the limit"):
         read_lines(write("a.txt", "a\n" + "b" * 200))
-
-
-def test_a_list_in_utf8_is_not_read_as_other_han(write):
-    with pytest.raises(LexloomError, match="is UTF-8"):
-        read_lines(write("a", "麦蒂\n拉杆背扣\n"), "gb18030")
-    for words in ["学习"], ["麦蒂", "拉杆背扣"], ["ascii"], []:
-        for encoding in "gb18030", "utf-16", "utf8":
-            assert read_lines(write("b", "\n".join(words).encode(encoding)), encoding) == words
