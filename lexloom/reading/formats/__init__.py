@@ -35,7 +35,9 @@ _MARKUP = re.compile(rb"\s*<(\?xml|!doctype|html|mediawiki)\b", re.IGNORECASE)
 
 def blocks_of(location: Location, settings: InputSettings, size: int) -> Blocks:
     try:
-        yield from _blocks(location, settings.format or _by_extension(location), settings, size)
+        yield from _blocks(
+            location, settings.format or format_by_extension(location), settings, size
+        )
     except UnclearFields as error:
         raise LexloomError(f"{location}: {error}") from None
 
@@ -44,7 +46,7 @@ def format_by_name(name: str) -> FormatName | None:
     return _BY_EXTENSION.get(_extension(name))
 
 
-def _by_extension(location: Location) -> FormatName | None:
+def format_by_extension(location: Location) -> FormatName | None:
     if (extension := _extension(location.name)) in _ADVICE:
         raise LexloomError(f"{location}: .{extension} files are not read; {_ADVICE[extension]}")
     return format_by_name(location.name)
