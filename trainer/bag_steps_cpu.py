@@ -14,15 +14,29 @@ import numpy as np
 from lexloom.jit import in_place, inline, kernel
 from trainer.bag_model import BagModel
 from trainer.batches import Bags, Batch, Targets
-from trainer.rows import add_to_row, dot, logistic, mean_of_rows, prefetch_rows
-from trainer.simd import LANES, Index, Table, aligned_zeros, as_table, load, store, total, zeros
+from trainer.rows import add_to_row, dot, logistic, mean_of_rows, prefetch_ahead
+from trainer.simd import (
+    LANES,
+    Index,
+    Table,
+    aligned_zeros,
+    as_table,
+    folded,
+    load,
+    store,
+    total,
+    totals,
+    zeros,
+)
 
 
 class Scratch(NamedTuple):
     hidden: Table
     slopes: np.ndarray
-    """Row-major, a row for each hidden row. Holds the scores first."""
+    """Row-major, a row for each hidden row. Under a softmax, it holds the scores first."""
     weights: np.ndarray
+    products: Table
+    """For each score, a block that adds up to it."""
 
 
 class CpuBagStep:
@@ -37,9 +51,9 @@ class CpuBagStep:
             return 0.0, 0
         hidden = 1 if model.pooled else int(np.diff(batch.inputs.starts).max())
         targets = len(self._output) if model.softmax else int(np.diff(batch.targets.starts).max())
-        scratch = Scratch(
-            as_table(aligned_zeros(hidden, model.dim)), *aligned_zeros(2, hidden * targets + LANES)
-        )
+        slopes, weights = aligned_zeros(2, cells := hidden * targets + LANES)
+        products = as_table(aligned_zeros(1 if model.softmax else cells, LANES))
+        scratch = Scratch(as_table(aligned_zeros(hidden, model.dim)), slopes, weights, products)
         descend = _softmax_step if model.softmax else _sigmoid_step
         options = model.pooled, model.whole_gradient, np.float32(lr)
         loss = descend(self._input, self._output, batch.inputs, batch.targets, scratch, *options)
@@ -57,29 +71,24 @@ def _sigmoid_step(
     whole_gradient: bool,
     lr: np.float32,
 ) -> float:
-    hidden, slopes, weights = scratch
+    hidden, slopes, weights, products = scratch
     loss = 0.0
-    examples = len(bags.starts) - 1
-    for example in range(examples):
+    for example in range(len(bags.starts) - 1):
         start, stop = _span(bags.starts, example)
         first, last = _span(targets.starts, example)
-        following = min(example + 1, examples - 1)
-        prefetch_rows(inputs, bags.rows, *_span(bags.starts, following))
-        prefetch_rows(outputs, targets.rows, *_span(targets.starts, following))
         count = _fill_hidden(inputs, bags.rows, start, stop, pooled, hidden)
 
         cells = np.uint64(0)
         for i in range(count):
             row = load(hidden, i)
             for j in range(first, last):
-                slopes[cells] = dot(row, load(outputs, targets.rows[j]))
+                store(products, cells, folded(row * load(outputs, targets.rows[j])))
                 weights[cells] = targets.weights[j]
                 cells += np.uint64(1)
-        store(slopes, cells, zeros(slopes))
         store(weights, cells, zeros(weights))
         losses = zeros(slopes)
         for cell in range(0, np.int64(cells), LANES):
-            cell_losses, cell_slopes = logistic(load(slopes, cell), load(weights, cell))
+            cell_losses, cell_slopes = logistic(totals(products, cell), load(weights, cell))
             losses += cell_losses
             store(slopes, cell, cell_slopes * lr)
         loss += total(losses)
@@ -103,7 +112,7 @@ def _softmax_step(
     whole_gradient: bool,
     lr: np.float32,
 ) -> float:
-    hidden, slopes, _ = scratch
+    hidden, slopes, _, _ = scratch
     every_row = np.arange(len(outputs), dtype=np.int32)
     first, last = np.uint64(0), np.uint64(len(outputs))
     loss = 0.0
@@ -178,6 +187,7 @@ def _descend_inputs(
     cell = np.uint64(0)
     change = zeros(inputs)
     for index in range(start, stop):
+        prefetch_ahead(inputs, rows, index)
         if index == start or not pooled:
             change = zeros(inputs)
             for j in range(first, last):
@@ -199,6 +209,7 @@ def _descend_outputs(
     slopes: np.ndarray,
 ) -> None:
     for j in range(first, last):
+        prefetch_ahead(outputs, rows, j)
         change, cell = zeros(outputs), j - first
         for i in range(count):
             change += slopes[cell] * load(hidden, i)

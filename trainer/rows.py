@@ -5,6 +5,8 @@ import numpy as np
 from lexloom.jit import inline
 from trainer.simd import Table, Vector, copysign, load, minimum, prefetch, store, total, zeros
 
+_ROWS_AHEAD = np.uint64(16)
+
 
 @inline
 def dot(left: Vector, right: Vector) -> float:
@@ -20,14 +22,15 @@ def add_to_row(table: Table, row: int, change: Vector) -> None:
 def mean_of_rows(table: Table, rows: np.ndarray, start: int, stop: int) -> Vector:
     summed = zeros(table)
     for index in range(start, stop):
+        prefetch_ahead(table, rows, index)
         summed += load(table, rows[index])
     return summed * (np.float32(1) / np.float32(stop - start))
 
 
 @inline
-def prefetch_rows(table: Table, rows: np.ndarray, start: int, stop: int) -> None:
-    for index in range(start, stop):
-        prefetch(table, rows[index])
+def prefetch_ahead(table: Table, rows: np.ndarray, index: int) -> None:
+    """One row at a time, among other work. A burst of them would stall the processor."""
+    prefetch(table, rows[min(np.uint64(index) + _ROWS_AHEAD, np.uint64(len(rows) - 1))])
 
 
 @inline

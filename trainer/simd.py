@@ -111,16 +111,53 @@ def prefetch(_: Any, table: Any, index: Any) -> Any:
     return types.void(table, index), generate
 
 
+def _sum_of_blocks(builder: Any, vector: Any) -> Any:
+    result, *blocks = cgutils.unpack_tuple(builder, vector)
+    for block in blocks:
+        result = builder.fadd(result, block, flags=_FAST)
+    return result
+
+
 @intrinsic
 def total(_: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result, *blocks = cgutils.unpack_tuple(builder, arguments[0], vector.blocks)
-        for block in blocks:
-            result = builder.fadd(result, block, flags=_FAST)
-        name = f"llvm.vector.reduce.fadd.v{LANES}f32"
-        return _call(builder, name, _FLOAT, [_FLOAT(-0.0), result], fastmath=("reassoc",))
+        name, block = f"llvm.vector.reduce.fadd.v{LANES}f32", _sum_of_blocks(builder, arguments[0])
+        return _call(builder, name, _FLOAT, [_FLOAT(-0.0), block], fastmath=("reassoc",))
 
     return types.float32(vector), generate
+
+
+@intrinsic
+def folded(_: Any, vector: Any) -> Any:
+    """One block with the same total."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.pack_array(builder, [_sum_of_blocks(builder, arguments[0])])
+
+    return VectorType(1)(vector), generate
+
+
+@intrinsic
+def totals(_: Any, blocks: Any, index: Any) -> Any:
+    """The totals of LANES rows that are one block wide, for a third of the work of each alone."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (first,) = _addresses(context, builder, signature, arguments)
+        rows = [builder.load(builder.gep(first, [_INT(row)]), align=4) for row in range(LANES)]
+        # Each round makes one block of two, by adding lanes that lie this far apart.
+        for distance in 1, 2, 4, 8:
+            lanes = [(i & ~distance) + LANES * bool(i & distance) for i in range(LANES)]
+            near, far = (
+                ir.Constant(ir.VectorType(_INT, LANES), [lane + skip for lane in lanes])
+                for skip in (0, distance)
+            )
+            rows = [
+                builder.fadd(builder.shuffle_vector(a, b, near), builder.shuffle_vector(a, b, far))
+                for a, b in zip(rows[::2], rows[1::2], strict=True)
+            ]
+        return cgutils.pack_array(builder, rows)
+
+    return VectorType(1)(blocks, index), generate
 
 
 def _lanewise(apply: Callable[[Any, Any, Any], Any]) -> Any:
