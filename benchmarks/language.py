@@ -52,7 +52,7 @@ class Rows:
         options = ["-o", 3, "--discount_fallback", "-S", "4G", "-T", bench.work]
         peer = measure([self._kenlm / "lmplz", *options, "--text", train, "--arpa", theirs])
         query = self._kenlm_query(theirs, test)
-        perplexities = {"ours": self._perplexity("ngram"), "KenLM's": query.output.split()[3]}
+        perplexities = {"perplexity": self._perplexity("ngram"), "KenLM's": query.output.split()[3]}
         report("raw text to a trigram model", ours, peer, **perplexities)
         report("export", bench.lexloom("export", model, "--format", "arpa", "--to", exported))
 
@@ -76,7 +76,7 @@ class Rows:
         small = Rows(self.bench, sample)
         ours = in_sequence(*small.trigram, small._score("ngram"))
         peer = self.bench.peer("nltk_trigram.py", *map(small._for_peers, (small.train, small.test)))
-        perplexities = {"ours": small._perplexity("ngram"), "NLTK's": peer.output.strip()}
+        perplexities = {"perplexity": small._perplexity("ngram"), "NLTK's": peer.output.strip()}
         report("train and score a sample", ours, peer, **perplexities)
 
     def classes(self) -> None:
