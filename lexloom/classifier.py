@@ -1,11 +1,11 @@
 """Label raw text with a trained classifier."""
 
 from collections.abc import Iterable, Iterator
-from itertools import batched
 from typing import NamedTuple, overload
 
 import numpy as np
 
+from lexloom.arguments import text_batches
 from lexloom.document_rows import document_rows, make_lexicon
 from lexloom.errors import LexloomError
 from lexloom.label_chances import link_of
@@ -77,7 +77,7 @@ class Classifier:
 
     def _probability_blocks(self, texts: Iterable[str]) -> Iterator[np.ndarray]:
         size = max(_SCORES_PER_BLOCK // len(self.labels), 8)
-        for batch in batched(texts, _TEXTS_PER_BATCH, strict=False):
+        for batch in text_batches(texts, _TEXTS_PER_BATCH):
             hidden = self._hidden(batch)
             for start in range(0, len(hidden), size):
                 block = hidden[start : start + size]

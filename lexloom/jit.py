@@ -4,6 +4,7 @@ import contextlib
 import functools
 import logging
 import os
+import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +18,8 @@ from numba.core.runtime import rtsys
 
 log = logging.getLogger(__name__)
 
+_CUT_SHORT = EOFError, pickle.UnpicklingError
+"""As a power cut may leave a file of the cache."""
 _OUR_PACKAGES = {"lexloom", "pipelines", "trainer"}
 # Everything in fastmath but the promise of finite values: divergence must stay visible.
 _OPTIONS = {
@@ -65,7 +68,7 @@ class _KernelCache(caching.NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would load its whole compiler here, which takes half a second.
         rtsys.initialize(target_context)
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, *_CUT_SHORT):
             if payload := self._entry(sig, target_context.codegen()).load("code"):
                 return numba.core.compiler.CompileResult._rebuild(target_context, *payload)
         with contextlib.suppress(OSError):
@@ -77,8 +80,10 @@ class _KernelCache(caching.NullCache):
     def save_overload(self, sig: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:
             return
+        entry = self._entry(sig, compiled.codegen)
         with contextlib.suppress(OSError):
-            self._entry(sig, compiled.codegen).save("code", compiled._reduce())
+            entry.flush()  # Saving reads the index, which may be what was damaged.
+            entry.save("code", compiled._reduce())
 
     def _entry(self, sig: Any, codegen: Any) -> Any:
         function = self._function

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,8 +13,9 @@ from lexloom.columns import flat_lists, single_chunk
 from lexloom.jit import in_place
 from lexloom.token_tables import gaps_of, words_of
 from lexloom.tokens import Gap
+from lexloom.word_table import MISSING, WordTable
 
-UNKNOWN = -1
+UNKNOWN = MISSING
 BREAK = -1
 """Follows the last id of each line in a stream of ids. Nothing that is windowed crosses it."""
 STREAM_COLUMNS = ["tokens", "gaps", "new_words"]
@@ -52,12 +54,16 @@ class Vocabulary:
 
     def ids_of(self, words: pa.Array) -> np.ndarray:
         """Each word's id, or UNKNOWN."""
-        return pc.index_in(words, self.words).fill_null(UNKNOWN).to_numpy()
+        return self._table.rows_of(words)
 
     def stream(self, shard: pa.Table) -> np.ndarray:
         """A token shard's STREAM_COLUMNS as ids, without unknown words and with BREAKs."""
         _, tokens = flat_lists(shard["tokens"])
         return id_stream(tokens, gaps_of(shard), self.ids_of(words_of(shard)))
+
+    @cached_property
+    def _table(self) -> WordTable:
+        return WordTable.of(self.words)
 
 
 def id_stream(tokens: np.ndarray, gaps: np.ndarray, ids: np.ndarray) -> np.ndarray:

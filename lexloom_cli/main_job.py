@@ -5,6 +5,7 @@ import importlib
 from functools import partial
 from typing import get_args
 
+from lexloom.errors import LexloomError
 from lexloom.keywords.settings import KeywordSettings
 from lexloom.run_folder import RunFolder
 from lexloom_cli.corpus_options import add_corpus_options, inputs_and_out
@@ -35,7 +36,7 @@ class MainJob:
         self.trainings = chosen_trainings(options, PrepareSettings)
         flags = {name: options[name] for name in _KEYWORD_FLAGS & options.keys()}
         table = config_table(options, "keywords", KeywordSettings)
-        self.keywords = KeywordSettings.pick(table | flags)
+        self.keywords = self._with_vectors(KeywordSettings.pick(table | flags))
         self.executor = Executor(RunnerSettings.pick(options))
         self.executor.require_shared(*inputs, self.out)
         if any(isinstance(training.settings, DescentSettings) for training in self.trainings):
@@ -46,6 +47,14 @@ class MainJob:
         stages = [s for s in get_args(OptionalStage.__value__) if s in {*needed, *settings.with_}]
         self.corpus = Corpus(inputs, settings.model_copy(update={"with_": tuple(stages)}))
         self._needs_min_count = "vocab" in needed or "min_count" in options
+
+    def _with_vectors(self, keywords: KeywordSettings) -> KeywordSettings:
+        """Decided now, since a lack of them would otherwise show only after training."""
+        if keywords.method != "kmeans" or keywords.model:
+            return keywords
+        if names := [each.name for each in self.trainings if each.settings.has_word_vectors]:
+            return keywords.model_copy(update={"model": names[0]})
+        raise LexloomError("--method kmeans needs word vectors; add a --model such as skipgram")
 
     def run(self, run: RunFolder) -> None:
         """The caller holds `run.writing()`."""

@@ -16,6 +16,4 @@ class LabelledSettings(ModelSettings):
         return ["tokens", "idf"]
 
     def inheriting(self, prepared: PrepareSettings) -> Self:
-        if "max_vocab" in self.model_fields_set:
-            return self
-        return self.model_copy(update={"max_vocab": prepared.max_vocab})
+        return self.with_unset_from(prepared, "max_vocab")

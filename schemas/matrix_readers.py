@@ -1,8 +1,5 @@
 """Read the matrices' shards back as sparse rows."""
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from lexloom.shards import Shard
 from lexloom.sparse_rows import SparseRows
 from schemas import tables
@@ -10,8 +7,7 @@ from schemas import tables
 
 def read_lower_triangle(cooccurrence: Shard) -> SparseRows:
     """The cells with col <= row. The rest of the shard is their mirror image."""
-    parquet = pq.ParquetFile(pa.BufferReader(cooccurrence.read_bytes()))
-    half = parquet.read_row_group(0, use_threads=False).cast(tables.COOCCURRENCE)
+    half = cooccurrence.parquet().read_row_group(0, use_threads=False).cast(tables.COOCCURRENCE)
     return SparseRows.from_cells(*(column.to_numpy() for column in half.columns))
 
 

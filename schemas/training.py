@@ -14,6 +14,7 @@ class ModelSettings(Settings):
     """None stands for a default that depends on the corpus."""
 
     model: ClassVar[str]
+    has_word_vectors: ClassVar[bool] = False
 
     seed: int = Field(1, ge=0)
     """Seeds everything that is random."""
@@ -41,6 +42,8 @@ class AddKSettings(Settings):
 
 
 class VectorSettings(ModelSettings):
+    has_word_vectors = True
+
     dim: int = Field(100, ge=1, le=4096)
     """The length of each vector. Default: 100 for word vectors."""
 

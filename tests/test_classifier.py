@@ -253,3 +253,14 @@ def test_other_mistakes_are_explained(cli, run, tmp_path):
     store_vectors(tmp_path / "vectors", ["a"], [[1.0]])
     cli("predict", tmp_path / "vectors", data, fails="is not a classifier")
     cli("train", run, "--model", "classifier", "--name", "x", "--lr", 1e4, fails="diverged")
+
+
+def test_predict_reads_a_table_as_its_training_table_was_read(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("topic,first,second\n" + "x,apple,train\ny,train,apple\n" * 5)
+    fields = ["--text-field", "first", "--label-field", "topic"]
+    cli("run", tmp_path / "a.csv", "--out", tmp_path / "run", *fields, "--model", "bayes")
+    (tmp_path / "b.csv").write_text("id,second,first\n07,apple,train\n08,apple,\n09,train,apple\n")
+    command = ["predict", tmp_path / "run/models/bayes", tmp_path / "b.csv", "--id-field", "id"]
+    found = [line.split()[:2] for line in cli(*command).out.splitlines()]
+    assert found == [["07", "__label__y"], ["09", "__label__x"]]
+    assert cli(*command, "--json").out.startswith('{"doc_id":"07","labels":[{"label":"y",')

@@ -35,3 +35,6 @@ def test_a_kernel_is_cached_until_its_helper_changes(tmp_path):
         return int(done.stdout), "Compiling" in done.stderr
 
     assert [run(1), run(1), run(2)] == [(1, True), (1, False), (2, True)]
+    for path in (tmp_path / "cache").iterdir():
+        os.truncate(path, 30)
+    assert [run(2), run(2)] == [(2, True), (2, False)]

@@ -111,7 +111,8 @@ def test_ids_too_wide_for_one_key_are_still_added_up():
     [(1, "kneser-ney"), (3, "kneser-ney"), (4, "kneser-ney"), (3, "add-k"), (2, "mle")],
 )
 def test_probabilities_follow_the_formula_and_sum_to_one(trained, order, kind):
-    model = lexloom.load(trained(4, "--order", order, "--smoothing", kind, "--add-k", 0.3))
+    k = ["--add-k", 0.3] if kind == "add-k" else []
+    model = lexloom.load(trained(4, "--order", order, "--smoothing", kind, *k))
     words, outcomes = model.symbols.words, model.symbols.outcomes
     counts = count_by_brute_force(LINES, words, order)
     chance = add_k(counts, 0.3 * (kind == "add-k"), outcomes)
@@ -167,10 +168,10 @@ def test_score_prints_a_line_for_each_line_and_the_whole(cli, trained, tmp_path)
     rows = [list(map(float, line.split("\t"))) for line in printed.out.splitlines()]
     assert [row[0] for row in rows] == pytest.approx(logs, abs=1e-5)
     assert [row[2:] for row in rows] == [[2, 1], [0, 0], [1, 0]]
-    assert f"Perplexity {10 ** (-sum(logs) / 6):.2f} " in printed.err
+    assert f"Perplexity {10 ** (-sum(logs[::2]) / 5):.2f} " in printed.err
     summary = json.loads(cli("score", model, text, "--summary", "--json").out)
     assert summary["unknown_rate"] == pytest.approx(1 / 3)
-    cli("score", model, write_lines(text, []), fails="no lines")
+    cli("score", model, write_lines(text, []), fails="no words")
 
 
 def test_a_mixture_averages_each_probability(cli, trained, tmp_path):
@@ -188,6 +189,7 @@ def test_a_mixture_averages_each_probability(cli, trained, tmp_path):
 def test_what_cannot_be_done_says_why(cli, trained, tmp_path):
     model, run = trained(2, "--smoothing", "mle"), tmp_path / "run"
     cli("train", run, "--model", "ngram", "--order", 3, "--name", "b", fails="ngrams --order 3")
+    cli("train", run, "--model", "ngram", "--add-k", 2, fails="needs --smoothing add-k")
     cli("similar", model, "w0", fails="no word vectors")
     cli("train", run, "--dim", 16, "--epochs", 1)
     cli("score", run / "models/skipgram", fails="gives text no probability")

@@ -287,6 +287,31 @@ def test_other_models_are_retrained_and_judged(empty, tmp_path):
     empty.retrain(*flags, fails="bayes: test.txt: score 0.000, against 1.000")
 
 
+def test_a_classifier_that_lost_a_label_is_refused(empty):
+    lines = [f"__label__{label} {word}" for label, words in TOPICS.items() for word in words]
+    empty.write("labelled.txt", lines)
+    empty.retrain("--model", "bayes", "--model", "cbow")
+    empty.write("labelled.txt", [line.removeprefix("__label__music") for line in lines])
+    empty.retrain("--model", "bayes", "--model", "cbow", fails="no example is left of music")
+
+
+def test_options_that_could_do_nothing_are_refused_before_any_work(empty, corpus):
+    empty.retrain("--eval-labels", corpus, fails="no --model is a classifier")
+    empty.retrain("--model", "classifier", "--eval", corpus, fails="no --model gives word vectors")
+    empty.retrain("--model", "classifier", "--method", "kmeans", fails="needs word vectors")
+    assert not empty.out.exists()
+
+
+@pytest.mark.parametrize("name", ["svd", "lsa"])
+def test_singular_vectors_are_found_afresh_and_aligned(empty, cli, name):
+    command = ["retrain", empty.text, "--out", empty.out, "--model", name, "--dim", 8]
+    cli(*command)
+    old = empty.model(name)
+    empty.write("more.txt", topic_lines(60, 1))
+    cli(*command, "--seed", 2)
+    assert np.median(cosines(old, empty.model(name))) > 0.9
+
+
 def test_rolled_back_inputs_stay_refused(project, cli):
     first = project.model().vectors
     cli("rollback", project.out, fails="no release to go back to")

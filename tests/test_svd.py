@@ -21,7 +21,7 @@ from tests.matrix_helpers import (
 from trainer import randomized_svd, sparse_products
 from trainer.randomized_svd import Panel, StreamedMatrix
 from trainer.sparse_products import TorchEngine, open_engine
-from trainer.spill import open_spill
+from trainer.spill import Spill, scratch_file
 
 LINES = [*zipf_lines(500, 150), ["unseen"], ["w0", "w0"]]
 DIM = 6
@@ -119,7 +119,8 @@ def test_any_shape_rank_and_scale_on_either_engine(tmp_path, seed, on_torch):
     def spilled(dense):
         return [spill.keep(SparseRows.from_cells(*dense.nonzero(), dense[dense != 0]))]
 
-    with open_spill(locate(tmp_path)) as spill, open_engine("cpu", 1) as engine:
+    with scratch_file(locate(tmp_path)) as file, open_engine("cpu", 1) as engine:
+        spill = Spill(file)
         parts = [part for part in np.array_split(matrix, 3, axis=1) if part.size]
         panels = [Panel(part.shape[1], spilled(part), spilled(part.T)) for part in parts]
         streamed = StreamedMatrix(TorchEngine("cpu") if on_torch else engine, height, panels)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lexloom.model_files import StoredModel
+from lexloom.nearest import unit
 from trainer.job import TrainedModel
 
 _FITTED_WORDS = 10_000
@@ -21,7 +22,7 @@ def aligned(trained: TrainedModel, earlier: StoredModel) -> TrainedModel:
     source, target = trained.arrays["vectors"][new], earlier.arrays["vectors"][old]
     if not (np.isfinite(source).all() and np.isfinite(target).all()):
         return trained  # The gate reports it.
-    rotation = procrustes(unit_rows(source), unit_rows(target))
+    rotation = procrustes(unit(source), unit(target))
     turned = {name: _rotate(trained.arrays[name], rotation) for name in names}
     return replace(trained, arrays={**trained.arrays, **turned})
 
@@ -46,10 +47,6 @@ def procrustes(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     # Directions that too few words leave undecided stay where they are.
     left, _, right = np.linalg.svd(product + 1e-9 * np.eye(len(product)))
     return left @ right
-
-
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
 
 
 def _rotate(array: np.ndarray, rotation: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from lexloom.errors import LexloomError
-from lexloom.manifest import FORMAT_VERSION, Checksum
+from lexloom.manifest import FORMAT_STAMP, Checksum
 from lexloom.storage import Location
 
 
@@ -28,7 +28,7 @@ def save_checkpoint(
 ) -> None:
     described = json.dumps(asdict(progress))
     metadata = {
-        "lexloom_format_version": str(FORMAT_VERSION),
+        **FORMAT_STAMP,
         "progress": described,
         "checksum": _checksum(map(arrays.__getitem__, sorted(arrays)), described),
     }

@@ -16,7 +16,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, vstack
 
 from lexloom.jit import in_place, inline
 
@@ -29,7 +29,7 @@ _ROOT_HALF_BITS = int(np.float64(0.5**0.5).view(np.int64))
 
 
 class Neighbours(NamedTuple):
-    """Row 2w has the words that follow w, and row 2w + 1 those that precede it."""
+    """A row for each word with the words that follow it, then one with those that precede it."""
 
     starts: np.ndarray
     words: np.ndarray
@@ -55,10 +55,9 @@ class Exchange:
     def __init__(self, bigrams: csr_array, classes: np.ndarray, words: int) -> None:
         """`classes` is changed in place. Only the first `words` move, among their own classes."""
         self._classes, self._words = classes, words
-        both = hstack([bigrams, bigrams.T], "csr").reshape(-1, len(classes)).tocsr()
+        both = vstack([bigrams, bigrams.T.tocsr()], "csr")
         self._neighbours = Neighbours(both.indptr.astype(np.int64), both.indices, both.data)
-        cells = bigrams.tocoo()
-        self._count_classes(classes[cells.row], classes[cells.col], cells.data)
+        self._count_classes(bigrams, classes)
 
     @property
     def class_pairs(self) -> np.ndarray:
@@ -102,15 +101,15 @@ class Exchange:
             _add(counts, word, kept, 1)
             target[target == gone], costs[gone], costs[:, gone] = kept, np.inf, np.inf
             find_costs(kept)
-        left, numbers = np.unique(target, return_inverse=True)
+        numbers = np.unique(target, return_inverse=True)[1]
         self._classes[:] = numbers[self._classes]
-        firsts, seconds = np.indices((len(left), len(left)))
-        self._count_classes(firsts, seconds, counts.pairs[1][np.ix_(left, left)])
+        self._count_classes(csr_array(counts.pairs[1]), numbers)
 
-    def _count_classes(self, firsts: np.ndarray, seconds: np.ndarray, counts: np.ndarray) -> None:
-        self._choices, size = int(self._classes[self._words]), int(self._classes.max()) + 1
-        places = (firsts * size + seconds).ravel()
-        pairs = np.bincount(places, counts.ravel(), size * size).reshape(size, size)
+    def _count_classes(self, bigrams: csr_array, classes: np.ndarray) -> None:
+        """Sum the rows and columns that share a class."""
+        self._choices = int(self._classes[self._words])
+        members = csr_array((np.ones(len(classes)), classes, np.arange(len(classes) + 1)))
+        pairs = (members.T.tocsr() @ bigrams @ members).toarray()
         self._counts = ClassCounts(np.array([pairs.T, pairs]), pairs.sum(axis=0))
 
     def _propose(self, choices: np.ndarray, words: np.ndarray) -> None:
@@ -182,9 +181,8 @@ def _describe(neighbours: Neighbours, classes: np.ndarray, index: int, word: _Wo
     word.around[:] = 0
     for side in range(2):
         word.own[:] = 0
-        for cell in range(
-            neighbours.starts[2 * index + side], neighbours.starts[2 * index + side + 1]
-        ):
+        row = side * len(classes) + index
+        for cell in range(neighbours.starts[row], neighbours.starts[row + 1]):
             other, count = np.uint32(neighbours.words[cell]), neighbours.counts[cell]
             word.own[0] += count
             if other == index:

@@ -3,8 +3,6 @@
 import mmap
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
 
@@ -55,10 +53,7 @@ class Spill:
         return self._file.tell()
 
 
-@contextmanager
-def open_spill(work: Location) -> Iterator[Spill]:
-    """The file has no name, so not even a killed process leaves it behind."""
+def scratch_file(work: Location) -> IO[bytes]:
+    """It has no name, so not even a killed process leaves it behind."""
     # The system's temporary folder may be in memory, so it is only for remote run folders.
-    folder = work.path if isinstance(work, LocalLocation) else None
-    with tempfile.TemporaryFile(dir=folder) as file:
-        yield Spill(file)
+    return tempfile.TemporaryFile(dir=work.path if isinstance(work, LocalLocation) else None)

@@ -11,9 +11,9 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from lexloom.keywords.word_table import MISSING, Words, WordTable
 from lexloom.shards import Shard
 from lexloom.word_counts import inverse_document_frequency, partition_of
+from lexloom.word_table import MISSING, Words, WordTable
 
 
 class WordCounts(NamedTuple):

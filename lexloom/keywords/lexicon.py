@@ -15,10 +15,10 @@ from lexloom.keywords.stop_phrases import StopPhrases
 from lexloom.keywords.stray_particles import without_stray_particles
 from lexloom.keywords.tagger import Tagger
 from lexloom.keywords.word_classes import WordClass, class_of, has_content, listed_classes
-from lexloom.keywords.word_table import MISSING, Words, WordTable
 from lexloom.stop_words import default_stop_words
 from lexloom.tokenizer.characters import Kind, alphabet, code_points
 from lexloom.tokens import Gap, TokenBatch
+from lexloom.word_table import MISSING, Words, WordTable
 
 WORD_SIZE = 2
 """A phrase's size is in Han characters, and any other word counts as this many."""

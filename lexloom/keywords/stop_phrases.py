@@ -6,9 +6,9 @@ import numpy as np
 
 from lexloom.columns import strings
 from lexloom.jit import in_place
-from lexloom.keywords.word_table import MISSING, Words, WordTable, row_of
 from lexloom.tokenizer.spec import INNER_SPACE, TokenizerSpec
 from lexloom.tokens import Gap
+from lexloom.word_table import MISSING, Words, WordTable, row_of
 
 _SEPARATOR = np.frombuffer(INNER_SPACE.encode(), np.uint8)
 

@@ -10,7 +10,7 @@ from lexloom.stop_words import read_stop_words
 from lexloom.storage import locate
 from lexloom.tokenizer.spec import TokenizerSpec
 
-_VECTOR_INTERFACES = {"vectors", "subwords"}
+_VECTOR_INTERFACES = {"vectors", "subwords", "nnlm"}
 
 
 def tokenizer_of(run: RunFolder) -> TokenizerSpec:

@@ -14,9 +14,9 @@ import pyarrow.csv
 from lexloom.columns import strings
 from lexloom.errors import LexloomError
 from lexloom.keywords.english_tags import NOUN_OR_VERB, PARTICIPLE, PLURAL, english_tag
-from lexloom.keywords.word_table import MISSING, Words, WordTable
 from lexloom.tokenizer.spec import TokenizerSpec
 from lexloom.tokenizer.user_dictionary import TAGS
+from lexloom.word_table import MISSING, Words, WordTable
 
 NOT_HAN = "eng"
 """jieba's one tag for English. It selects every word outside Han but numbers and marks."""

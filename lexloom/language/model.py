@@ -5,10 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import batched
+from operator import attrgetter
 from typing import NamedTuple, Self, overload
 
 import numpy as np
 
+from lexloom.arguments import text_batches
 from lexloom.errors import LexloomError
 from lexloom.language.symbols import Symbols
 from lexloom.model_files import StoredModel
@@ -25,8 +27,9 @@ class TextScore(NamedTuple):
 
     @classmethod
     def total(cls, scores: Iterable[Self]) -> Self:
+        """Without the texts that have no words, which training leaves out too."""
         sums = cls(0.0, 0, 0, 0)
-        for some in batched(scores, _TEXTS_PER_BATCH, strict=False):
+        for some in batched(filter(attrgetter("words"), scores), _TEXTS_PER_BATCH, strict=False):
             sums = cls._make(map(sum, zip(sums, *some, strict=True)))
         return sums
 
@@ -85,7 +88,7 @@ class LanguageModel(ABC):
         return self.symbols.stream_of_batch(batch)
 
     def _scores(self, texts: Iterable[str]) -> Iterator[TextScore]:
-        for some in batched(texts, _TEXTS_PER_BATCH, strict=False):
+        for some in text_batches(texts, _TEXTS_PER_BATCH):
             stream, places = self._encode(some)
             logs = np.add.reduceat(self.log10_probabilities(stream), places[:-1], dtype=np.float64)
             unknown, sentences = (

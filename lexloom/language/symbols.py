@@ -18,6 +18,8 @@ from lexloom.tokens import Gap, TokenBatch
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from lexloom.word_table import WordTable
+
 MARKS = ("<unk>", "</s>", "<s>")
 
 
@@ -45,12 +47,11 @@ class Symbols:
 
     def stream_of_shard(self, shard: pa.Table) -> np.ndarray:
         """From a token shard's STREAM_COLUMNS. Documents without words are left out."""
-        import pyarrow.compute as pc
-
         from lexloom.columns import flat_lists
         from lexloom.token_tables import gaps_of, words_of
 
-        ids = pc.index_in(words_of(shard), self._names_column).fill_null(self.unknown).to_numpy()
+        ids = self._table.rows_of(words_of(shard))
+        ids[ids < 0] = self.unknown
         starts, tokens = flat_lists(shard["tokens"])
         return self._stream(np.unique(starts), tokens, gaps_of(shard), ids)[0]
 
@@ -67,10 +68,11 @@ class Symbols:
         return dict(zip(self.names, range(len(self)), strict=True))
 
     @cached_property
-    def _names_column(self) -> pa.Array:
+    def _table(self) -> WordTable:
         from lexloom.columns import strings
+        from lexloom.word_table import WordTable
 
-        return strings(self.names)
+        return WordTable.of(strings(self.names))
 
 
 @in_place

@@ -13,12 +13,12 @@ from lexloom.errors import LexloomError
 from lexloom.keywords.idf_table import IdfTable
 from lexloom.keywords.settings import MAX_IDF_WORDS
 from lexloom.keywords.stored import document_count, stop_words_of, tokenizer_of, vector_model
-from lexloom.keywords.word_table import MISSING, Words, WordTable
 from lexloom.loading import load
 from lexloom.run_folder import RunFolder
 from lexloom.storage import Place
 from lexloom.tokens import TokenBatch
 from lexloom.vectorize.settings import VectorizeSettings
+from lexloom.word_table import MISSING, WordTable
 
 
 class Vectorized(NamedTuple):
@@ -77,7 +77,7 @@ class Vectorizer:
             vectors, is_known = self._model.vectors_of(batch.spellings)
             columns, width = np.where(is_known, np.arange(len(words)), MISSING), len(words)
         else:
-            columns = self._vocabulary.rows(Words.of(words), np.arange(len(words)))
+            columns = self._vocabulary.rows_of(words)
             width = self.width
         if self._stop_words:
             columns[[word.lower() in self._stop_words for word in batch.words]] = MISSING

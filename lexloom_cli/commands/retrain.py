@@ -24,7 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: Options) -> None:
     job, settings = MainJob(options), RetrainSettings.pick(options)
-    gate = Gate(GateSettings.pick(options), InputSettings.pick(options))
+    models = [training.settings for training in job.trainings]
+    gate = Gate(GateSettings.pick(options), InputSettings.pick(options), models)
     run = RunFolder.claim(job.out)
     releases = Releases(run)
     with run.writing(), job.executor:

@@ -6,6 +6,7 @@ The perplexity and the unknown-word rate of the whole text follow, on standard e
 import argparse
 import logging
 import sys
+from itertools import repeat
 
 import orjson
 from pydantic import Field
@@ -13,17 +14,16 @@ from pydantic import Field
 import lexloom
 from lexloom.errors import LexloomError
 from lexloom.language.model import LanguageModel, TextScore
-from lexloom.reading.settings import EncodingSettings
-from lexloom.reading.text_files import line_batches
+from lexloom.settings import Settings
 from lexloom_cli.batch_work import map_batches
 from lexloom_cli.options import Options, add_settings
 from lexloom_cli.printing import add_json_option
-from schemas.execution import WorkerSettings
+from lexloom_cli.texts import Texts, add_text_options, read_texts
 
 log = logging.getLogger("lexloom.score")
 
 
-class ScoreSettings(EncodingSettings):
+class ScoreSettings(Settings):
     summary: bool = False
     """Print only the figures of the whole text."""
     mix: str | None = None
@@ -34,27 +34,34 @@ class ScoreSettings(EncodingSettings):
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="An ngram, nnlm or classes model's folder.")
-    parser.add_argument("file", nargs="?", metavar="FILE", help="Default: standard input.")
+    add_text_options(parser)
     add_json_option(parser)
-    add_settings(parser, "scoring", ScoreSettings, WorkerSettings)
+    add_settings(parser, "scoring", ScoreSettings)
 
 
 def execute(options: Options) -> None:
     settings, model = ScoreSettings.pick(options), _open(options["model"])
     if settings.mix:
         model = model.mixed_with(_open(settings.mix), settings.mix_weight)
-    show = _as_json if options.get("json") else _as_columns
+    elif "mix_weight" in options:
+        raise LexloomError("--mix-weight needs --mix")
 
-    def scored(lines: list[str]) -> tuple[str, TextScore]:
-        scores = model.score(lines)
-        return "" if settings.summary else "".join(map(show, scores)), TextScore.total(scores)
+    def scored(batch: Texts) -> tuple[str, TextScore]:
+        scores = model.score(batch.texts)
+        if settings.summary:
+            text = ""
+        elif options.get("json"):
+            text = "".join(map(_as_json, scores, batch.doc_ids or repeat(None), strict=False))
+        else:
+            text = batch.as_lines(list(map(_as_columns, scores)))
+        return text, TextScore.total(scores)
 
-    total, batches = TextScore.total([]), line_batches(options.get("file"), settings.encoding)
-    for text, subtotal in map_batches(scored, batches, options):
+    total = TextScore.total([])
+    for text, subtotal in map_batches(scored, read_texts(options, {}), options):
         total = TextScore.total([total, subtotal])
         print(text, end="", flush=True)
     if not total.sentences:
-        raise LexloomError(f"{options.get('file', 'standard input')} has no lines to score")
+        raise LexloomError(f"{options.get('file', 'standard input')} has no words to score")
     summary = (
         f"Perplexity {total.perplexity:.2f} over {total.words:,} words in {total.sentences:,} "
         f"lines; {total.unknown_rate:.2%} of the words are unknown"
@@ -76,10 +83,11 @@ def _open(place: str) -> LanguageModel:
 
 def _as_columns(score: TextScore) -> str:
     log10, words, unknown, _ = score
-    return f"{log10:.6f}\t{score.perplexity:.2f}\t{words}\t{unknown}\n"
+    return f"{log10:.6f}\t{score.perplexity:.2f}\t{words}\t{unknown}"
 
 
-def _as_json(score: TextScore) -> str:
+def _as_json(score: TextScore, doc_id: str | None = None) -> str:
     """orjson writes null for the infinities of an impossible text."""
     rates = {"perplexity": score.perplexity, "unknown_rate": score.unknown_rate}
-    return orjson.dumps(score._asdict() | rates).decode() + "\n"
+    named = {} if doc_id is None else {"doc_id": doc_id}
+    return orjson.dumps(named | score._asdict() | rates).decode() + "\n"

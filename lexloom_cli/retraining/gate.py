@@ -1,27 +1,33 @@
 """Judge a candidate against the current release."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
 import lexloom
 from lexloom.errors import LexloomError
 from lexloom.evaluation import Score, read_test_set
+from lexloom.labels import unpack_labels
 from lexloom.manifest import fingerprint
 from lexloom.model_files import StoredModel
+from lexloom.nearest import unit
 from lexloom.reading.settings import InputSettings
 from lexloom.releases import Check
 from lexloom.run_folder import RunFolder
 from lexloom.storage import locate
 from lexloom.vectors import Vectors
 from lexloom_cli.retraining.settings import GateSettings
-from trainer.alignment import common_rows, same_space, unit_rows
+from schemas.labelled import LabelledSettings
+from schemas.training import ModelSettings
+from trainer.alignment import common_rows, same_space
 
 log = logging.getLogger("lexloom.retrain")
 
 COMMON_WORDS = 5000
 _MOVED_WORDS = 20
+_COMMON_LABEL_SHARE = 0.01
 # Doubling a corpus gives about 0.77, and doubling it with shuffled words about 0.67.
 _MIN_COSINE_CONTINUED = 0.7
 _MIN_COSINE_AFRESH = 0.5
@@ -35,7 +41,13 @@ def corpus_counts(run: RunFolder) -> dict[str, int]:
 class Gate:
     """Building it reads the test sets, so that a bad one is reported before any work."""
 
-    def __init__(self, settings: GateSettings, reading: InputSettings) -> None:
+    def __init__(
+        self, settings: GateSettings, reading: InputSettings, models: Sequence[ModelSettings]
+    ) -> None:
+        if settings.eval and not any(model.has_word_vectors for model in models):
+            raise LexloomError("--eval would test nothing, since no --model gives word vectors")
+        if settings.eval_labels and not any(isinstance(m, LabelledSettings) for m in models):
+            raise LexloomError("--eval-labels would test nothing, since no --model is a classifier")
         self._settings, self._reading = settings, reading
         files = []
         for path in *settings.eval, *settings.eval_labels:
@@ -74,12 +86,23 @@ class Gate:
                 continue
             if name in earlier and "vectors" in earlier[name].arrays:
                 yield self._drift(name, model, earlier[name], name in continued)
+            if name in earlier and model.interface == earlier[name].interface == "classifier":
+                yield from self._labels(name, model, earlier[name])
             yield from self._evaluate(name, model, earlier.get(name))
 
     def _kept(self, name: str, after: int, before: int, what: str) -> Check:
         passed = after >= (1 - self._settings.max_shrink) * before
         finding = f"{after:,} {what}, against {before:,} in the current release"
         return _check(name, passed, after / before, finding + _limit(passed, "--max-shrink"))
+
+    def _labels(self, name: str, model: StoredModel, earlier: StoredModel) -> Iterator[Check]:
+        after, before = (each.details["documents"] for each in (model, earlier))
+        yield self._kept(f"{name}: documents", after, before, "labelled documents")
+        now, then = (unpack_labels(each.arrays["labels"]) for each in (model, earlier))
+        common = compress(then, earlier.arrays["label_counts"] >= _COMMON_LABEL_SHARE * before)
+        lost = sorted(set(common) - set(now))
+        finding = f"no example is left of {', '.join(lost)}" if lost else "no common one is gone"
+        yield _check(f"{name}: labels", not lost, None, finding)
 
     def _drift(self, name: str, model: StoredModel, earlier: StoredModel, continued: bool) -> Check:
         title = f"{name}: drift"
@@ -88,7 +111,7 @@ class Gate:
         if vectors is None or not same_space(vectors, earlier) or not len(old):
             finding = "another --dim or other words, so stored vectors would not be comparable"
             return _check(title, False, None, finding)
-        cosines = np.vecdot(unit_rows(earlier.arrays["vectors"][old]), unit_rows(vectors[new]))
+        cosines = np.vecdot(unit(earlier.arrays["vectors"][old]), unit(vectors[new]))
         self.moved[name] = [
             (earlier.words[old[index]], float(cosines[index]))
             for index in np.argsort(cosines)[:_MOVED_WORDS]

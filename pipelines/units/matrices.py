@@ -43,16 +43,13 @@ class _MatrixSum:
     def add(self, parts: list[pa.RecordBatch]) -> pa.RecordBatch:
         return add_repeats(SparseRows.from_batches(parts), self.vocab.file.rows).to_batch()
 
-    def _read(self, tokens: ShardRun) -> list[tuple[pa.Table, np.ndarray]]:
-        """Each shard, with the id or UNKNOWN that each of its token numbers stands for."""
-        shards = [shard.read(tables.TOKENS, STREAM_COLUMNS) for shard in tokens.shards]
-        # Each look-up hashes the whole vocabulary, so all shards share one.
-        words = pa.chunked_array(map(words_of, shards))
-        ids = read_vocabulary(self.vocab).ids_of(words)
+    def _read(self, tokens: Shard) -> tuple[pa.Table, np.ndarray]:
+        """The shard, and the id or UNKNOWN that each of its token numbers stands for."""
+        table = tokens.read(tables.TOKENS, STREAM_COLUMNS)
+        ids = read_vocabulary(self.vocab).ids_of(words_of(table))
         if dropped := self.draft.settings["dropped_words"]:
-            ids = np.where(is_among(words, dropped), UNKNOWN, ids)
-        ends = np.cumsum([len(words_of(shard)) for shard in shards])
-        return list(zip(shards, np.split(ids, ends[:-1]), strict=True))
+            ids[is_among(words_of(table), dropped)] = UNKNOWN
+        return table, ids
 
 
 @dataclass(frozen=True)
@@ -67,7 +64,7 @@ class CooccurrenceSum(_MatrixSum):
 
     def count(self, tokens: ShardRun) -> Iterator[pa.RecordBatch]:
         words, partitions = self.vocab.file.rows, self.partitions
-        index = index_positions([_stream(*each) for each in self._read(tokens)], words)
+        index = index_positions([_stream(*self._read(shard)) for shard in tokens.shards], words)
         weights = distance_weights(self._settings.distance_weight, self._settings.window)
         for partition in range(partitions):
             rows = np.arange(partition, words, partitions, dtype=np.int32)
@@ -104,13 +101,13 @@ class TermDocSum(_MatrixSum):
         return len(self._runs)
 
     def count(self, tokens: ShardRun) -> Iterator[pa.RecordBatch]:
-        ours = dict(zip(tokens.shards, self._read(tokens), strict=True))
+        ours = set(tokens.shards)
         nothing = SparseRows.from_cells(*(np.empty(0, kind) for kind in ("i4", "i4", "i8")))
         for run in self._runs:
             batches, first_document = [nothing.to_batch()], 0
             for shard in run.shards:
                 if shard in ours:
-                    batches.append(_occurrences(*ours[shard], first_document).to_batch())
+                    batches.append(_occurrences(*self._read(shard), first_document).to_batch())
                 first_document += shard.file.rows
             yield self.add(batches) if len(batches) > 1 else batches[0]
 

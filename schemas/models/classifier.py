@@ -15,6 +15,7 @@ class ClassifierSettings(HashingSettings, LabelledSettings, DescentSettings):
     """Training fills in the settings that are None, once it has counted the labels."""
 
     model = "classifier"
+    has_word_vectors = False
 
     dim: int | None = Field(None, ge=2, le=4096)  # type: ignore[assignment]
     """The length of each vector."""

@@ -2,6 +2,8 @@
 
 from typing import Literal, Self
 
+from pydantic import model_validator
+
 from lexloom.run_folder import RunFolder
 from schemas.prepare import NgramSettings, PrepareSettings
 from schemas.training import AddKSettings, ModelSettings, require_order
@@ -12,6 +14,12 @@ class NgramModelSettings(AddKSettings, NgramSettings, ModelSettings):
 
     smoothing: Literal["kneser-ney", "add-k", "mle"] = "kneser-ney"
     """Interpolated modified Kneser-Ney, add-k, or maximum likelihood."""
+
+    @model_validator(mode="after")
+    def _refuse_unused_k(self) -> Self:
+        if "add_k" in self.model_fields_set and self.smoothing != "add-k":
+            raise ValueError("--add-k needs --smoothing add-k")
+        return self
 
     def stages(self) -> list[str]:
         return ["vocab", "ngrams"]

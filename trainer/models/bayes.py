@@ -1,6 +1,7 @@
 """Multinomial naive Bayes on word counts. A document counts once under each of its labels."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from schemas.models.bayes import BayesSettings
 from trainer.job import TrainedModel, TrainingJob
@@ -9,16 +10,17 @@ from trainer.labelled_corpus import LabelledCorpus
 
 def train(job: TrainingJob[BayesSettings]) -> TrainedModel:
     corpus = LabelledCorpus(job.stages, job.settings.max_vocab)
-    counts = np.zeros((len(corpus.vocabulary), len(corpus.labels)))
+    counts = csr_array((len(corpus.vocabulary), len(corpus.labels)))
     for examples in corpus:
         words = examples.words.take(np.repeat(np.arange(examples.size), examples.labels.sizes))
-        np.add.at(counts, (words.rows, np.repeat(examples.labels.rows, words.sizes)), 1)
-    is_seen = counts.any(axis=1)
-    counts = counts[is_seen]
-    counts += job.settings.add_k
-    counts /= counts.sum(axis=0)
+        cells = words.rows, np.repeat(examples.labels.rows, words.sizes)
+        counts += csr_array((np.ones(len(words.rows)), cells), counts.shape)
+    is_seen = np.diff(counts.indptr) > 0
+    chances = counts[is_seen].astype(np.float32).toarray()
+    chances += job.settings.add_k
+    chances /= chances.sum(axis=0, dtype=np.float64)
     arrays = {
-        "input": np.log(counts, dtype=np.float32),
+        "input": np.log(chances, out=chances),
         "bias": np.log(corpus.label_counts / corpus.label_counts.sum(), dtype=np.float32),
         **corpus.arrays,
     }

@@ -8,8 +8,6 @@ All rows start as one vector, which acts as a bias. It is stored apart, so that 
 training never met pull a prediction towards the labels' frequencies.
 """
 
-import tempfile
-
 import numpy as np
 
 from lexloom.document_rows import document_rows
@@ -32,6 +30,7 @@ from trainer.losses import HierarchicalSoftmax, Loss, NegativeSampling, Softmax
 from trainer.one_vs_all import OneVsAll
 from trainer.pretrained_columns import PretrainedColumns, no_columns, pretrained_columns
 from trainer.row_dropout import drop_rows, repetition
+from trainer.spill import scratch_file
 
 # Long output rows make the input rows learn faster than they do, as in a plain linear model.
 _OUTPUT_LENGTH = 4.0
@@ -45,7 +44,7 @@ _DIVERGED_LOSS_RATIO = 20
 
 def train(job: TrainingJob[ClassifierSettings]) -> TrainedModel:
     corpus = LabelledCorpus(job.stages, job.settings.max_vocab)
-    with tempfile.TemporaryFile() as spill:
+    with scratch_file(job.run.work) as spill:
         documents = DealtDocuments(corpus, corpus.tokens, job.settings.seed, spill)
         return _train(job, fitted(job.settings, corpus), corpus, documents)
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from lexloom.document_vectors import document_arrays
 from lexloom.errors import LexloomError
 from lexloom.shards import Shard
 from lexloom.sparse_rows import SparseRows
+from lexloom.threads import map_ahead
 from lexloom.word_counts import inverse_document_frequency
 from schemas import tables
 from schemas.matrix_readers import read_document_rows, read_lower_triangle
@@ -21,7 +21,7 @@ from trainer.matrix_words import vector_model
 from trainer.randomized_svd import Panel, StreamedMatrix
 from trainer.sparse_blocks import symmetric_totals, transpose, without_zeros
 from trainer.sparse_products import open_engine
-from trainer.spill import Spill, SpilledBlock, open_spill
+from trainer.spill import Spill, SpilledBlock, scratch_file
 
 log = logging.getLogger("lexloom.train")
 
@@ -32,7 +32,8 @@ _MOST_READERS = 4
 def train(job: TrainingJob[Any]) -> TrainedModel:
     settings: SvdSettings | LsaSettings = job.settings
     is_lsa = isinstance(settings, LsaSettings)
-    with open_spill(job.run.work) as spill, open_engine(job.device, job.threads) as engine:
+    with scratch_file(job.run.work) as file, open_engine(job.device, job.threads) as engine:
+        spill = Spill(file)
         panels = _document_panels(job, spill) if is_lsa else [_window_panel(job, spill)]
         matrix = StreamedMatrix(engine, len(job.vocabulary), panels)
         if not matrix.cells:
@@ -108,9 +109,7 @@ def _document_panels(job: TrainingJob[LsaSettings], spill: Spill) -> list[Panel]
 def _read_all[T, R](
     job: TrainingJob[Any], read: Callable[[T], R], each: Sequence[T]
 ) -> Iterator[R]:
-    readers = min(job.threads, _MOST_READERS)
-    with ThreadPoolExecutor(readers) as pool:
-        yield from pool.map(read, each, buffersize=2 * readers)
+    return map_ahead(read, each, min(job.threads, _MOST_READERS))
 
 
 def _nothing_left(settings: SvdSettings | LsaSettings) -> LexloomError:

@@ -38,6 +38,9 @@ class WordTable(NamedTuple):
         _insert_all(table.words, table.slots)
         return table
 
+    def rows_of(self, words: pa.Array) -> np.ndarray:
+        return self.rows(Words.of(words), np.arange(len(words))).astype(np.int32)
+
     def rows(self, words: Words, chosen: np.ndarray) -> np.ndarray:
         """The row of each chosen word, or MISSING. A word that the table repeats has its first."""
         rows = np.empty(len(chosen), np.int64)
