@@ -1,4 +1,4 @@
-"""The language models and C&W on `en_wiki.txt`, measured on its last 1% of lines."""
+"""Every model of unlabelled text, with its defaults, on `en_wiki.txt` less its last 1% of lines."""
 
 import argparse
 import json
@@ -9,7 +9,8 @@ from pathlib import Path
 import lexloom
 from benchmarks.harness import Bench, Measured, benchmark, in_sequence, measure, report
 
-ROWS = ["ngram", "kenlm", "nltk", "classes", "nnlm", "cw"]
+ROWS = ["ngram", "kenlm", "nltk", "classes", "nnlm", "cw", "vectors"]
+VECTOR_MODELS = ["skipgram", "cbow", "fasttext", "glove", "svd", "lsa"]
 HELD_OUT_SHARE = 0.01
 NLTK_SAMPLE_BYTES = 1_500_000
 
@@ -92,8 +93,20 @@ class Rows:
         report("nnlm, score the tail", self._score("nnlm"))
 
     def cw(self) -> None:
-        trained = self._train("cw", "--model", "cw")
-        report("cw", trained, **self.bench.score(self.run / "models/cw", "en"))
+        self._score_vectors("cw")
+
+    def vectors(self) -> None:
+        assert self.trigram
+        for stage in "cooccurrence", "term_doc":
+            report(
+                stage, self.bench.lexloom("prepare", self.train, "--out", self.run, "--with", stage)
+            )
+        for name in VECTOR_MODELS:
+            self._score_vectors(name)
+
+    def _score_vectors(self, name: str) -> None:
+        trained = self._train(name, "--model", name)
+        report(name, trained, **self.bench.score(self.run / "models" / name, "en"))
 
     def _train(self, name: str, *flags: object) -> Measured:
         assert self.trigram
@@ -126,7 +139,7 @@ class Rows:
 
 def compile_kernels(bench: Bench) -> None:
     sample, run = Path(__file__).parent.parent / "examples/sample_en.txt", bench.work / "warm"
-    models = [word for name in ("ngram", "classes", "nnlm", "cw") for word in ("--model", name)]
+    models = [f"--model={name}" for name in ("ngram", "classes", "nnlm", "cw", *VECTOR_MODELS)]
     bench.lexloom("run", sample, "--out", run, *models)
     for name in "ngram", "nnlm":
         bench.lexloom("score", run / "models" / name, sample)
