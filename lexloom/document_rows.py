@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexloom.jit import in_place
+from lexloom.jit import in_place, inline
 from lexloom.ngram_hashing import END_OF_LINE, NgramRule, extend_word_ngram, hash_words
+from lexloom.prefetch import prefetch_item
 from lexloom.row_lists import RowLists, append_list, room_for, total_size, word_rows
 
 
@@ -47,6 +48,7 @@ def _list_rows(lexicon: Lexicon, documents: RowLists, out: RowLists) -> None:
     for document in range(len(documents.starts) - 1):
         first, last = documents.starts[document], documents.starts[document + 1]
         for position in range(first, last + 1):
+            _prefetch_words(lexicon, documents.rows, position)
             word = np.uint32(documents.rows[position]) if position < last else closing
             end = append_list(lists, int(word), out.rows, end)
             chain = extend_word_ngram(np.uint64(0), hashes[word])
@@ -56,3 +58,13 @@ def _list_rows(lexicon: Lexicon, documents: RowLists, out: RowLists) -> None:
                 out.rows[end] = row_of_bucket[chain % np.uint64(rule.bucket)]
                 end += np.uint64(1)
         out.starts[document + 1] = end
+
+
+@inline
+def _prefetch_words(lexicon: Lexicon, words: np.ndarray, position: int) -> None:
+    """Where a later word's list starts, and then the list of a nearer one."""
+    if position + 16 < len(words):
+        later, nearer = np.uint32(words[position + 16]), np.uint32(words[position + 8])
+        prefetch_item(lexicon.lists.starts, later)
+        prefetch_item(lexicon.hashes, later)
+        prefetch_item(lexicon.lists.rows, lexicon.lists.starts[nearer])

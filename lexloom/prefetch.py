@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+AHEAD = np.uint64(32)
+"""Steps of a light loop that pass while memory answers."""
 _INT = ir.IntType(32)
 
 

@@ -21,21 +21,22 @@ class BagModel(nn.Module):
         pooled: bool,
         softmax: bool = False,
         whole_gradient: bool = True,
-        seed: int = 0,
+        seed: int | None = 0,
     ) -> None:
         """If `pooled`, an example's input rows predict as their mean; otherwise each alone.
 
         With `whole_gradient`, steps give each row of a mean the mean's whole gradient, as word2vec
-        does, which is autograd's times the size of the bag.
+        does, which is autograd's times the size of the bag. Without a seed, all rows start at zero.
         """
         super().__init__()
         self.dim, self.pooled, self.softmax = dim, pooled, softmax
         self.whole_gradient = whole_gradient
         start = aligned_zeros(inputs, dim)
-        np.random.default_rng(seed).random(dtype=np.float32, out=start)
-        start -= 0.5
-        start *= 2 / dim
-        start[:, dim:] = 0
+        if seed is not None:
+            np.random.default_rng(seed).random(dtype=np.float32, out=start)
+            start -= 0.5
+            start *= 2 / dim
+            start[:, dim:] = 0
         self.input = nn.Parameter(torch.from_numpy(start))
         self.output = nn.Parameter(torch.from_numpy(aligned_zeros(outputs, dim)))
 

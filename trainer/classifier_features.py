@@ -1,18 +1,23 @@
 """Give a row, and a weight, to each word and n-gram bucket that the labelled documents use."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from lexloom.document_rows import Lexicon, document_rows, make_lexicon
+from lexloom.jit import in_place
 from lexloom.ngram_hashing import END_OF_LINE, NgramRule
+from lexloom.prefetch import AHEAD, prefetch_item
 from lexloom.row_lists import RowLists, bucket_table
+from lexloom.threads import map_ahead
 from lexloom.vocabulary import Vocabulary
-from trainer.row_dropout import count_documents
 
 _IDF_POWER = 1.2
 _NGRAM_WEIGHT = 0.65
+_MOST_COUNTERS = 8
+"""Threads that count. Each has a table of its own."""
 
 
 class Features(NamedTuple):
@@ -31,14 +36,14 @@ class Features(NamedTuple):
         return len(self.words) - 1
 
 
-def find_features(vocabulary: Vocabulary, rule: NgramRule, batches: Iterable[RowLists]) -> Features:
+def find_features(
+    vocabulary: Vocabulary, rule: NgramRule, batches: Iterator[RowLists], threads: int
+) -> Features:
     words: list[str] = vocabulary.words.to_pylist()
     first_bucket = len(words) + 1
     every_bucket = np.arange(first_bucket, first_bucket + rule.bucket, dtype=np.int32)
     dense = make_lexicon(words, np.arange(len(words)), len(words), rule, every_bucket)
-    doc_counts = np.zeros(first_bucket + rule.bucket, np.int64)
-    for documents in batches:
-        count_documents(document_rows(dense, documents), doc_counts)
+    doc_counts = _count_documents(dense, batches, first_bucket + rule.bucket, threads)
 
     used, documents_in_all = np.flatnonzero(doc_counts), doc_counts[len(words)]
     row_of = bucket_table(used, len(doc_counts))
@@ -57,3 +62,36 @@ def find_features(vocabulary: Vocabulary, rule: NgramRule, batches: Iterable[Row
         ),
         weights=weights,
     )
+
+
+def _count_documents(
+    lexicon: Lexicon, batches: Iterator[RowLists], rows: int, threads: int
+) -> np.ndarray:
+    """For each row, how many documents have it."""
+    taking = threading.Lock()
+
+    def count_some(_: int) -> np.ndarray:
+        tallies, counted = np.zeros(2 * rows, np.uint32), 0
+        while True:
+            with taking:
+                documents = next(batches, None)
+            if documents is None:
+                return tallies[::2]
+            counted = _tally(document_rows(lexicon, documents), counted, tallies)
+
+    counters = min(threads, _MOST_COUNTERS)
+    return sum(map_ahead(count_some, range(counters), counters), np.zeros(rows, np.int64))
+
+
+@in_place
+def _tally(lists: RowLists, counted: int, tallies: np.ndarray) -> int:
+    """Each row has its count and, in the same cache line, the last document that had it."""
+    last = np.uint64(len(lists.rows) - 1)
+    for item in range(len(lists.starts) - 1):
+        counted += 1
+        for index in range(np.uint64(lists.starts[item]), np.uint64(lists.starts[item + 1])):
+            prefetch_item(tallies, 2 * lists.rows[min(index + AHEAD, last)])
+            place = np.uint64(2 * lists.rows[index])
+            tallies[place] += tallies[place + np.uint64(1)] != np.uint32(counted)
+            tallies[place + np.uint64(1)] = counted
+    return counted

@@ -40,6 +40,7 @@ if tool == "lexloom":
     shared += [f"{m}.score({text})" for m in ("ngram", "nnlm") for text in ("sentence", "lines")]
 else:
     import fasttext
+    import jieba.analyse  # noqa: F401  The statements use it.
     from gensim.models import KeyedVectors
 
     vectors = KeyedVectors.load_word2vec_format(out / "skipgram.word2vec-bin", binary=True)

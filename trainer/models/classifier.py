@@ -61,7 +61,7 @@ def _train(
     piece_size = max(_WORK_PER_PIECE[job.device.partition(":")[0]] // work, 1)
     rule = NgramRule(*(getattr(settings, name) for name in NgramRule._fields))
     batches = (examples.words for examples in documents.batches(piece_size))
-    features = find_features(corpus.vocabulary, rule, batches)
+    features = find_features(corpus.vocabulary, rule, batches, job.threads)
 
     def make_batch(examples: Examples, seed: np.uint64) -> Batch:
         rows = document_rows(features.lexicon, examples.words)
@@ -86,6 +86,7 @@ def _train(
         settings.dim + columns.rows.shape[1],
         pooled=True,
         softmax=settings.loss == "softmax",
+        seed=None,
     )
     _start(model, settings.dim, columns, _prior_scores(targets, loss.outputs), settings.seed)
     step = bag_step(model, settings.step, job.device)
@@ -127,7 +128,6 @@ def _start(
 ) -> None:
     """Column 0 is the bias. In the next ones, output rows are as near orthogonal as can be."""
     inputs, outputs = model.matrices()
-    inputs[:] = 0
     inputs[:, 0] = _BIAS_LENGTH
     inputs[: len(columns.rows), own_dim:] = columns.rows
     noise = np.random.default_rng(seed).standard_normal((len(outputs), own_dim - 1))
@@ -150,7 +150,7 @@ def _stored_rows(
     others = np.pad(columns.other_rows / kept_share, [(0, 0), (own_dim, 0)])
     words = len(features.words)
     return [*features.words, *columns.other_words], {
-        "input": np.concatenate([inputs[:words], others, inputs[words:]]),
+        "input": np.insert(inputs, [words] * len(others), others, 0) if len(others) else inputs,
         "bias": bias,
         "output": output,
         "buckets": features.buckets,
