@@ -20,10 +20,13 @@ def flat_lists(column: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
 
 def flat_bytes(column: pa.ChunkedArray | pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The starts and the bytes of a string or binary column."""
-    array = single_chunk(column).cast(pa.large_binary())
+    array = single_chunk(column)
     _, offsets, data = array.buffers()
-    starts = np.frombuffer(offsets, np.int64)[array.offset : array.offset + len(array) + 1]
-    return starts - starts[0], np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
+    kind = np.int64 if array.type in (pa.large_string(), pa.large_binary()) else np.int32
+    starts = np.frombuffer(offsets, kind, array.offset + len(array) + 1)[array.offset :]
+    return np.subtract(starts, starts[0], dtype=np.int64), np.frombuffer(data or b"", np.uint8)[
+        starts[0] : starts[-1]
+    ]
 
 
 def single_chunk(column: pa.ChunkedArray | pa.Array) -> pa.Array:

@@ -40,12 +40,14 @@ class Vectors:
 
     def __contains__(self, word: object) -> bool:
         """Whether `model[word]` gives a vector."""
-        return isinstance(word, str) and self._look_up(word)[0] is not None
+        if not isinstance(word, str):
+            return False
+        return self._index.find(word) is not None or self._look_up(word)[0] is not None
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> np.ndarray:
-        if isinstance(keys, str | int | np.integer):
-            return self.get_vector(keys)
-        rows = [self.get_vector(key) for key in keys]
+        if isinstance(keys, (str, int, np.integer)):  # A union would be built on each call.
+            return self._resolve(keys)[0]
+        rows = [self._resolve(key)[0] for key in keys]
         return np.array(rows, np.float32).reshape(len(rows), self.vector_size)
 
     @property
@@ -169,8 +171,8 @@ class Vectors:
         """The word that lies farthest from the mean of them all."""
         listed = _word_list(words)
         vectors = unit(self[listed]) if metric == "cosine" else self[listed]
-        ranked = Space(vectors).nearest(vectors.mean(axis=0)[None], len(listed), metric)
-        return listed[int(ranked.rows[0, -1])]
+        scores = Space(vectors).scores(vectors.mean(axis=0), metric, range(len(listed)))
+        return listed[int(scores.argmin() if metric == "cosine" else scores.argmax())]
 
     def tokenize(self, text: str) -> list[str]:
         """A raw text's words, cut as the corpus was. For imported vectors they keep their case."""

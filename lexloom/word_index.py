@@ -57,6 +57,8 @@ class WordIndex:
 
     def find(self, word: str) -> int | None:
         """The row of the word as it is written, or else of its normal form."""
+        if self._scans >= _SCANS_BEFORE_TABLE and (row := self.rows.get(word)) is not None:
+            return row
         if (row := self._exactly(without_spaces(word))) is not None:
             return row
         normalized = self._normalize(word)

@@ -134,7 +134,10 @@ class Lexicon:
         classes[is_stop], content[is_stop] = WordClass.FUNCTION, False
         classes[rows != MISSING] = self._listed_classes[rows[rows != MISSING]]
         is_name = is_entry.copy()
-        is_name[capitalized] |= np.isin(classes[capitalized], [WordClass.NOUN, WordClass.PLURAL])
+        if capitalized:
+            is_name[capitalized] |= np.isin(
+                classes[capitalized], [WordClass.NOUN, WordClass.PLURAL]
+            )
         classes[is_name], content[is_name] = WordClass.NAME, True
         if self._settings.pos:
             content = self._selected[is_han.astype(int), tags] & (is_entry | ~is_stop)
@@ -151,6 +154,8 @@ def _has_inner_capital(spelling: str) -> bool:
 
 
 def _stems(words: pa.Array, is_han: np.ndarray) -> pa.Array:
+    if is_han.all():
+        return words
     others = pa.array(~is_han)
     stemmer = Stemmer.Stemmer("english", 0)  # It has state, so threads cannot share one.
     stems = stemmer.stemWords(words.filter(others).to_pylist())
