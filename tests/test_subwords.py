@@ -108,6 +108,16 @@ def test_a_warm_start_keeps_words_and_ngrams(cli, run, tmp_path):
     assert np.allclose(rows + new["mean"], old["bucket_rows"] + old["mean"], atol=1e-4)
 
 
+def test_single_characters_add_the_output_row_once(cli, run):
+    cli("train", run, *SMALL, "--minn", 1, "--maxn", 2, "--name", "characters")
+    earlier = lexloom.load(run / "models/characters")
+    assert_learned_topics(earlier)
+    settings = SubwordSettings(dim=16, epochs=1, lr=1e-9, minn=1, maxn=2)
+    training = Training(settings, "continued", device=DeviceSettings(threads=1, device="cpu"))
+    later = training.train(RunFolder.open(run), WarmStart(earlier.stored))
+    np.testing.assert_allclose(later.arrays["vectors"], earlier.vectors, atol=1e-4)
+
+
 def test_balancing_evens_out_directions_and_keeps_every_score(cli, run, monkeypatch):
     monkeypatch.setattr("trainer.models.subwords._WORDS_PER_DIMENSION_TO_BALANCE", 1)
     cli("train", run, *SMALL, "--name", "balanced")

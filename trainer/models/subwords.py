@@ -78,10 +78,19 @@ def train(job: TrainingJob[SubwordSettings]) -> TrainedModel:
         balance = _half_whitening(vectors)
         arrays = {name: array @ balance for name, array in arrays.items()}
         output = output @ np.linalg.inv(balance)
+    arrays["vectors"] += _output_part(output, minn, settings.loss)
     arrays["output"] = output
     details["vector_arrays"] = list(arrays)
     arrays |= {"buckets": buckets, "counts": job.vocabulary.counts}
     return TrainedModel("subwords", words, arrays, details, {"minn": minn, "maxn": maxn})
+
+
+def _output_part(output: np.ndarray, minn: int, loss: str) -> np.ndarray | float:
+    """What a word's output row adds to its vector. A tree's rows are not words.
+
+    With single characters among its n-grams, a word would mostly resemble those that share one.
+    """
+    return output - output.mean(axis=0) if minn == 1 and loss != "hs" else 0.0
 
 
 def _half_whitening(centred: np.ndarray) -> np.ndarray:
@@ -109,7 +118,9 @@ def _continue_earlier_model(
         rows = row_of_bucket[earlier["buckets"]]
         inputs[rows[rows != NO_ROW]] = earlier["bucket_rows"][rows != NO_ROW] + earlier["mean"]
     ngrams = RowLists(hashed.starts, row_of_bucket[hashed.buckets])
-    vectors = earlier["vectors"][words.old] + earlier["mean"]
+    used = job.warm_start.model.settings
+    vectors = earlier["vectors"] - _output_part(earlier["output"], used["minn"], used["loss"])
+    vectors = vectors[words.old] + earlier["mean"]
     inputs[words.new] = complete_means(vectors, inputs, ngrams.take(words.new))
     if job.settings.loss != "hs":  # A new tree's inner nodes have no counterparts.
         outputs[words.new] = earlier["output"][words.old]
