@@ -6,6 +6,7 @@ from tests.step_oracle import SHAPES, assert_matches_autograd, random_batch, ran
 from trainer.bag_steps_cpu import CpuBagStep
 from trainer.bag_steps_torch import TorchBagStep
 from trainer.batches import Bags, Batch, Targets
+from trainer.tree_top import TreeTopStep, crowded_rows
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -38,6 +39,24 @@ def test_torch_step_pads_uneven_examples_without_effect():
     model = random_model("pooled")
     step = TorchBagStep(model, examples_per_update=4)
     assert_matches_autograd(model, step, random_batch(model, 8), 2e-4, 0.02)
+
+
+def test_a_thread_moves_the_top_of_the_tree_by_its_share():
+    model, alone = random_model("each"), random_model("each")
+    before, batch = model.matrices()[1].copy(), random_batch(model, 40)
+    loss = TreeTopStep(model, crowded=3, threads=4)(batch, 0.02)
+    assert loss == CpuBagStep(alone)(batch, 0.02)
+    np.testing.assert_array_equal(model.matrices()[0], alone.matrices()[0])
+    expected = alone.matrices()[1] - before
+    assert expected[-3:].any(axis=1).all()
+    expected[-3:] /= 4
+    np.testing.assert_allclose(model.matrices()[1] - before, expected, atol=1e-6)
+
+
+def test_rows_are_copied_only_for_several_threads_and_enough_text():
+    assert crowded_rows(rows=50, corpus_words=10**9, threads=16) == 50
+    assert crowded_rows(rows=50, corpus_words=10**9, threads=1) == 0
+    assert crowded_rows(rows=50, corpus_words=5000, threads=2) == 0
 
 
 def test_objective_is_the_textbook_one():

@@ -40,10 +40,11 @@ class Scratch(NamedTuple):
 
 
 class CpuBagStep:
-    def __init__(self, model: BagModel) -> None:
+    def __init__(self, model: BagModel, output: np.ndarray | None = None) -> None:
+        """`output` is the model's output rows followed by others that targets may name."""
         self._model = model
         self._input = as_table(model.input.detach().numpy())
-        self._output = as_table(model.output.detach().numpy())
+        self._output = as_table(model.output.detach().numpy() if output is None else output)
 
     def __call__(self, batch: Batch, lr: float) -> tuple[float, int]:
         model = self._model
