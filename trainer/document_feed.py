@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import BinaryIO
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -30,7 +30,9 @@ class DealtDocuments:
     The units lie in `spill`, a temporary file, so that memory does not grow with the corpus.
     """
 
-    def __init__(self, shards: Iterable[Examples], tokens: int, seed: int, spill: BinaryIO) -> None:
+    def __init__(
+        self, shards: Iterable[Examples], tokens: int, seed: int, spill: IO[bytes]
+    ) -> None:
         units = math.ceil(tokens / TOKENS_PER_UNIT)
         rng = np.random.default_rng(seed)
         self.unit_sizes = [0] * units
