@@ -20,6 +20,8 @@ PEER_MB = 10
 """The size at which peers, input shapes and Python calls run."""
 EPOCHS = 2
 ONE_CORE_MB = 100
+TURNS = 3
+"""One core and all take turns, and the fastest of each counts: a shared host drifts in speed."""
 ROWS = [*JOBS, "shapes", "calls"]
 
 
@@ -50,8 +52,14 @@ class Timings:
     def _time_job(self, name: str, job: Job, size_mb: float, places: dict[str, object]) -> None:
         figures, peer = {}, None
         is_largest = size_mb == min(ONE_CORE_MB, job.most_mb)
-        on_one_core = is_largest and name in ON_ONE_CORE_TOO and self._run(job, places, cores=1)
-        ours, rate = self._run(job, places)
+        on_one_core = None
+        if is_largest and name in ON_ONE_CORE_TOO:
+            turns = [[self._run(job, places, cores) for cores in (1, 0)] for _ in range(TURNS)]
+            on_one_core, (ours, rate) = (
+                min(runs, key=lambda run: run[0].seconds) for runs in zip(*turns, strict=True)
+            )
+        else:
+            ours, rate = self._run(job, places)
         if ours.has_compiled:
             ours, rate = self._run(job, places)
         self._seconds[name, size_mb] = ours.seconds

@@ -12,7 +12,7 @@ from benchmarks.harness import Bench, Measured, benchmark, in_sequence, measure,
 ROWS = ["ngram", "kenlm", "nltk", "classes", "nnlm", "cw", "vectors"]
 VECTOR_MODELS = ["skipgram", "cbow", "fasttext", "glove", "svd", "lsa"]
 HELD_OUT_SHARE = 0.01
-NLTK_SAMPLE_BYTES = 2_500_000
+NLTK_SAMPLE_BYTES = 5_000_000
 
 
 def split_corpus(corpus: Path) -> tuple[Path, Path]:
