@@ -19,7 +19,7 @@ from lexloom.storage import locate
 PEER_MB = 10
 """The size at which peers, input shapes and Python calls run."""
 EPOCHS = 2
-ONE_CORE_MB = 100
+ONE_CORE_MB = 10, 100
 TURNS = 3
 """One core and all take turns, and the fastest of each counts: a shared host drifts in speed."""
 ROWS = [*JOBS, "shapes", "calls"]
@@ -29,6 +29,7 @@ class Timings:
     def __init__(self, bench: Bench, with_peers: bool) -> None:
         self._bench, self._with_peers = bench, with_peers
         self._seconds: dict[tuple[str, float], float] = {}
+        self._one_core_seconds: dict[tuple[str, float], float] = {}
 
     def at_size(self, size_mb: float, rows: list[str]) -> None:
         bench, out = self._bench, self._bench.work / f"{size_mb:g}"
@@ -51,9 +52,8 @@ class Timings:
 
     def _time_job(self, name: str, job: Job, size_mb: float, places: dict[str, object]) -> None:
         figures, peer = {}, None
-        is_largest = size_mb == min(ONE_CORE_MB, job.most_mb)
         on_one_core = None
-        if is_largest and name in ON_ONE_CORE_TOO:
+        if size_mb in ONE_CORE_MB and name in ON_ONE_CORE_TOO:
             turns = [[self._run(job, places, cores) for cores in (1, 0)] for _ in range(TURNS)]
             on_one_core, (ours, rate) = (
                 min(runs, key=lambda run: run[0].seconds) for runs in zip(*turns, strict=True)
@@ -67,13 +67,13 @@ class Timings:
             figures["times a tenth's"] = f"{ours.seconds / tenth:.1f}"
         if on_one_core:
             slow, slow_rate = on_one_core
-            start_up = self._seconds.get((name, 0.1), 0)
+            self._one_core_seconds[name, size_mb] = slow.seconds
             figures["one core"] = f"{slow.seconds:.2f} s"
             if rate:
                 figures["loop's speed-up"] = f"{rate / slow_rate:.2f}"
-            elif ours.seconds > 2 * start_up:
-                gain = (slow.seconds - start_up) / (ours.seconds - start_up)
-                figures["speed-up after start-up"] = f"{gain:.2f}"
+            elif tenth and (slow_tenth := self._one_core_seconds.get((name, size_mb / 10))):
+                gain = (slow.seconds - slow_tenth) / (ours.seconds - tenth)
+                figures["speed-up past the first tenth"] = f"{gain:.2f}"
         if job.peer and size_mb == PEER_MB and self._with_peers:
             peer = self._bench.peer(*_filled(job.peer, places))
             peer = replace(peer, seconds=peer.seconds - float(peer.output or 0))
