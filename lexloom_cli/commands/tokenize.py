@@ -1,6 +1,7 @@
 """Print a line of spaced tokens for each line of text: exactly the tokens that `prepare` counts."""
 
 import argparse
+import sys
 
 from lexloom.errors import LexloomError
 from lexloom.model_files import StoredModel
@@ -30,13 +31,15 @@ def execute(options: Options) -> None:
     else:
         spec = StoredModel.open(options["model"]).tokenizer
 
-    def spaced(lines: list[str]) -> str:
+    def spaced(lines: list[str]) -> bytes:
         labels, texts = zip(*map(split_labels, lines), strict=True)
         tokenized = spec.build().encode(texts).word_lists()
         if options.get("keep_labels"):
             for names, words in zip(labels, tokenized, strict=True):
                 words[:0] = [LABEL_PREFIX + name for name in names]
-        return "\n".join(map(" ".join, tokenized))
+        # As bytes, which the driver passes on without decoding them.
+        return b"".join(" ".join(words).encode() + b"\n" for words in tokenized)
 
     for text in map_batches(spaced, line_batches(options.get("file"), encoding), options):
-        print(text, flush=True)
+        sys.stdout.buffer.write(text)
+        sys.stdout.buffer.flush()
