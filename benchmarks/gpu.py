@@ -33,12 +33,18 @@ def train(bench: Bench, run: Path, name: str, *options: object) -> tuple[Measure
     )
 
 
+def compile_kernels(bench: Bench) -> None:
+    sample = Path(__file__).parent.parent / "examples/sample_en.txt"
+    models = [f"--model={name}" for name in MODELS if name != "skipgram-hs"]
+    for device in "cpu", "cuda":
+        bench.lexloom("run", sample, "--out", bench.work / device, *models, "--device", device)
+
+
 def time_steps(bench: Bench) -> None:
     corpus = bench.corpus("en_wiki.txt")
     run, gpu = prepare(bench, corpus), ["--device", "cuda"]
     rates = {}
     for name, options in MODELS.items():
-        train(bench, run, f"compile-{name}", *options, *gpu, "--epochs", 1)
         long = ["--epochs", STEADY_EPOCHS]
         measured, rates[name] = train(bench, run, f"steady-{name}", *options, *gpu, *long)
         report(f"{name}, {STEADY_EPOCHS} epochs", measured, millions_per_second=rates[name])
@@ -62,9 +68,9 @@ def compare_quality(bench: Bench, corpus: Path, models: dict[str, list[object]])
     run = prepare(bench, corpus)
     for name, options in models.items():
         for device in ("cpu", "cuda"):
-            measured, _ = train(bench, run, f"{name}-{device}", *options, "--device", device)
+            measured, rate = train(bench, run, f"{name}-{device}", *options, "--device", device)
             scores = bench.score(run / "models" / f"{name}-{device}", "en")
-            report(f"{corpus.stem} {name} {device}", measured, **scores)
+            report(f"{corpus.stem} {name} {device}", measured, millions_per_second=rate, **scores)
 
 
 def compare_on_small_corpora(bench: Bench) -> None:
@@ -95,6 +101,7 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", choices=ROWS, help="default: all")
     with benchmark(parser) as (bench, arguments):
         rows = arguments.rows or ROWS
+        compile_kernels(bench)
         if "speed" in rows:
             time_steps(bench)
         if "quality" in rows:

@@ -26,8 +26,8 @@ class RunnerSettings(WorkerSettings):
 
 class DeviceSettings(Settings):
     threads: int | None = Field(default=None, ge=1, le=1024)
-    """Training threads. Default: every core. With 1, training is repeatable."""
-    device: str = Field("cpu", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
-    """Where to train: cpu, cuda, cuda:N, or auto for a GPU where there is one."""
+    """Training threads. Default: every core, up to 16 with a GPU. With 1, training repeats."""
+    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    """Where to train: cpu, cuda, cuda:N, or auto: a GPU for word vectors of a large corpus."""
     checkpoint_seconds: float = Field(default=60, ge=0)
     """Save a checkpoint this often."""

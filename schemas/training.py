@@ -15,6 +15,8 @@ class ModelSettings(Settings):
 
     model: ClassVar[str]
     has_word_vectors: ClassVar[bool] = False
+    prefers_gpu: ClassVar[bool] = False
+    """Measured to be faster on a GPU, and as good."""
 
     seed: int = Field(1, ge=0)
     """Seeds everything that is random."""

@@ -6,6 +6,8 @@ import pytest
 import torch
 
 from lexloom.errors import LexloomError
+from schemas.execution import DeviceSettings
+from schemas.models import settings_class
 from trainer import bag_steps, devices
 from trainer.bag_model import BagModel
 from trainer.bag_steps_torch import TorchBagStep
@@ -38,6 +40,26 @@ def test_a_gpu_that_is_not_there_is_refused(monkeypatch):
     assert devices.choose_device("auto") == "cuda:0"
     with pytest.raises(LexloomError, match="finds 2 GPU"):
         devices.choose_device("cuda:2")
+
+
+@pytest.mark.parametrize(
+    ("asked", "model", "tokens", "expected"),
+    [
+        ({}, "skipgram", 10**8, ("cuda:0", 16)),
+        ({}, "fasttext", 10**8, ("cuda:0", 16)),
+        ({"threads": 32}, "glove", 10**8, ("cuda:0", 32)),
+        ({}, "skipgram", 10**5, ("cpu", 64)),
+        ({}, "ngram", 10**8, ("cpu", 64)),
+        ({"threads": 1}, "skipgram", 10**8, ("cpu", 1)),
+        ({"device": "cuda", "threads": 1}, "nnlm", 10, ("cuda:0", 1)),
+        ({"device": "cpu"}, "skipgram", 10**8, ("cpu", 64)),
+    ],
+)
+def test_a_gpu_is_taken_where_it_gains(monkeypatch, asked, model, tokens, expected):
+    monkeypatch.setattr(devices, "_obstacle", lambda index: None)
+    monkeypatch.setattr(devices, "cpu_count", lambda: 64)
+    settings = settings_class(model)()
+    assert devices.device_and_threads(DeviceSettings(**asked), settings, tokens) == expected
 
 
 def test_without_triton_pytorch_trains_and_the_log_says_so(monkeypatch, caplog):

@@ -11,13 +11,32 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
+from loky import cpu_count
+
 from lexloom.errors import LexloomError
+from schemas.execution import DeviceSettings
+from schemas.training import ModelSettings
 
 if TYPE_CHECKING:
     from torch import nn
 
 log = logging.getLogger("lexloom.train")
 _needed: ContextVar[int] = ContextVar("bytes of the model in training", default=0)
+
+# Less text takes a CPU only seconds, as does starting CUDA and Triton.
+_FEWEST_TOKENS_FOR_A_GPU = 10_000_000
+# Each holds a large batch in pinned memory.
+_MOST_THREADS_FEEDING_A_GPU = 16
+
+
+def device_and_threads(asked: DeviceSettings, model: ModelSettings, tokens: int) -> tuple[str, int]:
+    # One thread promises the same weights each time, which a GPU does not give.
+    gains = model.prefers_gpu and tokens >= _FEWEST_TOKENS_FOR_A_GPU and asked.threads != 1
+    device = choose_device("cpu" if asked.device == "auto" and not gains else asked.device)
+    if device == "cpu":
+        return device, asked.threads or cpu_count()
+    log.info("Training on %s", device)
+    return device, asked.threads or min(cpu_count(), _MOST_THREADS_FEEDING_A_GPU)
 
 
 def choose_device(name: str) -> str:

@@ -5,8 +5,6 @@ import logging
 import re
 from dataclasses import dataclass, field, replace
 
-from loky import cpu_count
-
 from lexloom.errors import LexloomError
 from lexloom.manifest import fingerprint
 from lexloom.model_files import StoredModel, write_model
@@ -17,7 +15,7 @@ from lexloom.storage import Place
 from schemas.execution import DeviceSettings
 from schemas.prepare import PrepareSettings
 from schemas.training import ModelSettings
-from trainer.devices import choose_device, explain_memory_errors
+from trainer.devices import choose_device, device_and_threads, explain_memory_errors
 from trainer.job import TrainedModel, TrainingJob, WarmStart
 
 log = logging.getLogger("lexloom.train")
@@ -94,12 +92,14 @@ class Training:
             log.info("%s is up to date", stage.folder)
             return StoredModel(stage)
 
+        tokens = run.stage("tokens").manifest.counters["tokens"]
+        device, threads = device_and_threads(self.device, settings, tokens)
         job = TrainingJob(
             run=run,
             settings=settings,
             stages=stages,
-            threads=self.device.threads or cpu_count(),
-            device=choose_device(self.device.device),
+            threads=threads,
+            device=device,
             checkpoint=draft.scratch / "checkpoint.safetensors",
             checkpoint_seconds=self.device.checkpoint_seconds,
             warm_start=warm_start,

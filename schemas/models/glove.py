@@ -14,6 +14,7 @@ _CELLS_TO_SEE = 1_000_000_000
 
 class GloveSettings(WindowMatrixSettings, DescentSettings):
     model = "glove"
+    prefers_gpu = True
 
     x_max: float | None = Field(None, gt=0)
     """Co-occurrences from this count up have full weight. The default grows with the corpus."""

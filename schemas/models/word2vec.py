@@ -15,6 +15,8 @@ _TOKENS_TO_SEE = 20_000_000
 
 
 class Word2VecSettings(SamplingSettings, WindowSettings, DescentSettings):
+    prefers_gpu = True
+
     loss: Literal["ns", "hs", "softmax"] = "ns"
     """Negative sampling, hierarchical or full softmax or, for a classifier, one against all."""
     negative: int = Field(5, ge=1, le=1000)

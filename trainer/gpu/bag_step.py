@@ -10,7 +10,7 @@ from trainer.gpu.bag_kernels import descend_each, descend_pooled
 from trainer.gpu.feeding import download, launching, upload
 from trainer.gpu.tiles import tile_shape
 
-MOST_PROGRAMS = 1024
+MOST_PROGRAMS = 2048
 # Batches shrink with the corpus, so this keeps a small corpus from being trained all at once.
 EXAMPLES_PER_PROGRAM = 128
 
