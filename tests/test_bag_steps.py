@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import torch
 
-from tests.step_oracle import SHAPES, assert_matches_autograd, random_batch, random_model
+from tests.step_oracle import ROWS, SHAPES, assert_matches_autograd, random_batch, random_model
 from trainer.bag_steps_cpu import CpuBagStep
 from trainer.bag_steps_torch import TorchBagStep
 from trainer.batches import Bags, Batch, Targets
-from trainer.tree_top import TreeTopStep, crowded_rows
+from trainer.crowded_rows import CrowdedRowsStep, merge_weights
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -41,22 +41,23 @@ def test_torch_step_pads_uneven_examples_without_effect():
     assert_matches_autograd(model, step, random_batch(model, 8), 2e-4, 0.02)
 
 
-def test_a_thread_moves_the_top_of_the_tree_by_its_share():
-    model, alone = random_model("each"), random_model("each")
-    before, batch = model.matrices()[1].copy(), random_batch(model, 40)
-    loss = TreeTopStep(model, crowded=3, threads=4)(batch, 0.02)
-    assert loss == CpuBagStep(alone)(batch, 0.02)
-    np.testing.assert_array_equal(model.matrices()[0], alone.matrices()[0])
-    expected = alone.matrices()[1] - before
-    assert expected[-3:].any(axis=1).all()
-    expected[-3:] /= 4
-    np.testing.assert_allclose(model.matrices()[1] - before, expected, atol=1e-6)
+@pytest.mark.parametrize(("shape", "crowded"), [("each", 3), ("pooled-softmax", ROWS)])
+def test_copies_of_crowded_rows_train_as_the_rows_do(shape, crowded):
+    model = random_model(shape)
+    step = CrowdedRowsStep(model, crowded, threads=2)
+    for seed in range(3):  # Both copies get a turn.
+        assert_matches_autograd(model, step, random_batch(model, 20, seed), 0.02, 1e-4)
 
 
-def test_rows_are_copied_only_for_several_threads_and_enough_text():
-    assert crowded_rows(rows=50, corpus_words=10**9, threads=16) == 50
-    assert crowded_rows(rows=50, corpus_words=10**9, threads=1) == 0
-    assert crowded_rows(rows=50, corpus_words=5000, threads=2) == 0
+@pytest.mark.parametrize(
+    ("moved", "other_squares", "weight"),
+    [([0, 0], 0, 1), ([0, 2], 4, 1), ([1, 0], 1, 0.5), ([3, 0], 9, 0), ([0, 1], 60, 1 / 8)],
+)
+def test_a_change_yields_to_those_made_meanwhile(moved, other_squares, weight):
+    changes = np.float32([[2, 0], [0, 0]])
+    weights = merge_weights(changes, np.float32([moved] * 2), np.full(2, other_squares))
+    assert weights[0] == weight
+    assert np.isfinite(weights[1])
 
 
 def test_objective_is_the_textbook_one():

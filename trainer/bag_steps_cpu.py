@@ -41,7 +41,7 @@ class Scratch(NamedTuple):
 
 class CpuBagStep:
     def __init__(self, model: BagModel, output: np.ndarray | None = None) -> None:
-        """`output` is the model's output rows followed by others that targets may name."""
+        """`output` stands in for the model's output rows."""
         self._model = model
         self._input = as_table(model.input.detach().numpy())
         self._output = as_table(model.output.detach().numpy() if output is None else output)

@@ -11,11 +11,18 @@ from lexloom.jit import in_place
 from lexloom.sampling import AliasTable, draw
 from trainer.batches import Bags, Targets
 
+_CROWDED_ROWS = 256
+"""A row is crowded if about one example in this many writes it."""
+
 
 class Loss(Protocol):
     @property
     def outputs(self) -> int:
         """How many output rows it needs."""
+
+    @property
+    def crowded(self) -> int:
+        """How many of them, counted from the last, are written by a large share of examples."""
 
     @property
     def untrained(self) -> float:
@@ -35,6 +42,10 @@ class NegativeSampling:
     @property
     def outputs(self) -> int:
         return len(self.table.alias)
+
+    @property
+    def crowded(self) -> int:
+        return self.outputs if self.outputs <= _CROWDED_ROWS * (1 + self.negatives) else 0
 
     @property
     def untrained(self) -> float:
@@ -59,6 +70,10 @@ class HierarchicalSoftmax:
         return len(self.codes.starts) - 1
 
     @property
+    def crowded(self) -> int:
+        return min(self.outputs, _CROWDED_ROWS)
+
+    @property
     def untrained(self) -> float:
         return float(np.diff(self.codes.starts).max()) * math.log(2)
 
@@ -71,6 +86,10 @@ class HierarchicalSoftmax:
 @dataclass(frozen=True)
 class Softmax:
     outputs: int
+
+    @property
+    def crowded(self) -> int:
+        return self.outputs
 
     @property
     def untrained(self) -> float:

@@ -13,6 +13,10 @@ class OneVsAll:
     outputs: int
 
     @property
+    def crowded(self) -> int:
+        return self.outputs
+
+    @property
     def untrained(self) -> float:
         return self.outputs * math.log(2)
 

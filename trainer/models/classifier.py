@@ -89,7 +89,7 @@ def _train(
         seed=None,
     )
     _start(model, settings.dim, columns, _prior_scores(targets, loss.outputs), settings.seed)
-    step = bag_step(model, settings.step, job.device)
+    step = bag_step(model, settings.step, job.device, job.threads, loss.crowded)
     most_loss = _DIVERGED_LOSS_RATIO * loss.untrained * corpus.label_counts.sum() / corpus.documents
     details = fit(
         job,

@@ -11,9 +11,8 @@ from trainer.bag_model import BagModel
 from trainer.bag_steps import bag_step
 from trainer.batches import Bags, Batch, single_rows
 from trainer.job import TrainedModel, TrainingJob
-from trainer.loop import Schedule, Step, fit
+from trainer.loop import Schedule, fit
 from trainer.losses import HierarchicalSoftmax, Loss, NegativeSampling, Softmax
-from trainer.tree_top import TreeTopStep, crowded_rows
 from trainer.warm_start import shared_rows
 from trainer.window_feeds import window_feed
 
@@ -45,7 +44,8 @@ def train(job: TrainingJob[Word2VecSettings]) -> TrainedModel:
             outputs[rows.new] = earlier["output"][rows.old]
             inputs[rows.new] -= outputs[rows.new]
     schedule = Schedule.of(settings, loss_limit=DIVERGED_LOSS_RATIO * loss.untrained)
-    details = fit(job, model, feed, word_step(job, model), schedule)
+    step = bag_step(model, settings.step, job.device, job.threads, loss.crowded)
+    details = fit(job, model, feed, step, schedule)
 
     vectors, output = model.matrices()
     if settings.loss != "hs":
@@ -56,14 +56,6 @@ def train(job: TrainingJob[Word2VecSettings]) -> TrainedModel:
     arrays = {"vectors": vectors, "mean": mean, "output": output, "counts": vocabulary.counts}
     details["vector_arrays"] = ["vectors", "mean", "output"]
     return TrainedModel("vectors", vocabulary.words.to_pylist(), arrays, details)
-
-
-def word_step(job: TrainingJob[Word2VecSettings], model: BagModel) -> Step[Batch]:
-    settings = job.settings
-    crowded = crowded_rows(len(model.output), int(job.vocabulary.counts.sum()), job.threads)
-    if crowded and (settings.loss, settings.step, job.device) == ("hs", "fused", "cpu"):
-        return TreeTopStep(model, crowded, job.threads)
-    return bag_step(model, settings.step, job.device)
 
 
 def word_loss(job: TrainingJob[Word2VecSettings], most_draws: int = 1 << 30) -> Loss:
