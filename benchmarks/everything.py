@@ -16,8 +16,8 @@ from benchmarks.mixed_text import write_mixed_text
 from lexloom.stages import Stage
 from lexloom.storage import locate
 
-PEER_MB = 10
-"""The size at which peers, input shapes and Python calls run."""
+CALLS_MB = 10
+"""The size at which input shapes and Python calls run."""
 EPOCHS = 2
 ONE_CORE_MB = 10, 100
 TURNS = 3
@@ -26,8 +26,8 @@ ROWS = [*JOBS, "shapes", "calls"]
 
 
 class Timings:
-    def __init__(self, bench: Bench, with_peers: bool) -> None:
-        self._bench, self._with_peers = bench, with_peers
+    def __init__(self, bench: Bench, peer_mb: float) -> None:
+        self._bench, self._peer_mb = bench, peer_mb
         self._seconds: dict[tuple[str, float], float] = {}
         self._one_core_seconds: dict[tuple[str, float], float] = {}
 
@@ -39,14 +39,14 @@ class Timings:
             elsewhere.submit(write_mixed_text, *corpora, text, int(size_mb * 1e6)).result()
         places = {"text": text, "out": out, "run": out / "main", "models": out / "main/models"}
         places |= {"data": bench.data, "epochs": EPOCHS}
-        if size_mb == PEER_MB:
+        if size_mb == self._peer_mb:
             places |= {"tokens": bench.tokens(text), "labelled": bench.tokens(text, labels=True)}
         for name, job in JOBS.items():
             if name in rows and size_mb <= job.most_mb:
                 self._time_job(name, job, size_mb, places)
-        if "shapes" in rows and size_mb == PEER_MB:
+        if "shapes" in rows and size_mb == CALLS_MB:
             self._time_shapes(text, out)
-        if "calls" in rows and size_mb == PEER_MB:
+        if "calls" in rows and size_mb == CALLS_MB:
             self._time_calls(out)
         shutil.rmtree(out)
 
@@ -74,7 +74,7 @@ class Timings:
             elif tenth and (slow_tenth := self._one_core_seconds.get((name, size_mb / 10))):
                 gain = (slow.seconds - slow_tenth) / (ours.seconds - tenth)
                 figures["speed-up past the first tenth"] = f"{gain:.2f}"
-        if job.peer and size_mb == PEER_MB and self._with_peers:
+        if job.peer and size_mb == self._peer_mb:
             peer = self._bench.peer(*_filled(job.peer, places))
             peer = replace(peer, seconds=peer.seconds - float(peer.output or 0))
         if name == "run":
@@ -113,7 +113,7 @@ class Timings:
         ours = json.loads(measure([sys.executable, script, "lexloom", out]).output)
         peers = (
             json.loads(self._bench.peer(script.name, "peers", out).output)
-            if self._with_peers
+            if self._peer_mb == CALLS_MB
             else {}
         )
         for call, seconds in ours.items():
@@ -131,9 +131,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", choices=ROWS, metavar="ROW", help="default: all")
     parser.add_argument("--mb", type=float, action="append", help="default: 0.1, 10, 100 and 1000")
-    parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--peer-mb", type=float, default=CALLS_MB, help="where peers run; 0: never")
     with benchmark(parser) as (bench, arguments):
-        timings = Timings(bench, not arguments.no_peers)
+        timings = Timings(bench, arguments.peer_mb)
         for size_mb in arguments.mb or [0.1, 10, 100, 1000]:
             timings.at_size(size_mb, arguments.rows or ROWS)
 
