@@ -22,11 +22,10 @@ from lexloom.scripts import is_mostly_han
 from lexloom.windows import Windows
 from schemas.models.subwords import SubwordSettings
 from trainer.bag_model import BagModel
-from trainer.bag_steps import bag_step
 from trainer.batches import Bags, Batch, single_rows
 from trainer.job import TrainedModel, TrainingJob
 from trainer.loop import Schedule, fit
-from trainer.models.word2vec import DIVERGED_LOSS_RATIO, word_loss
+from trainer.models.word2vec import DIVERGED_LOSS_RATIO, word_loss, word_step
 from trainer.warm_start import shared_rows
 from trainer.window_feeds import window_feed
 
@@ -63,8 +62,7 @@ def train(job: TrainingJob[SubwordSettings]) -> TrainedModel:
     _continue_earlier_model(job, model, hashed, row_of_bucket)
     most_answers = 1 if settings.architecture == "cbow" else 2 * settings.window
     schedule = Schedule.of(settings, loss_limit=DIVERGED_LOSS_RATIO * most_answers * loss.untrained)
-    step = bag_step(model, settings.step, job.device, job.threads, loss.crowded)
-    details = fit(job, model, feed, step, schedule)
+    details = fit(job, model, feed, word_step(job, model, loss), schedule)
 
     rows, output = model.matrices()
     vectors = mean_rows(rows, lists)

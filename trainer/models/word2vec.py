@@ -11,7 +11,7 @@ from trainer.bag_model import BagModel
 from trainer.bag_steps import bag_step
 from trainer.batches import Bags, Batch, single_rows
 from trainer.job import TrainedModel, TrainingJob
-from trainer.loop import Schedule, fit
+from trainer.loop import Schedule, Step, fit
 from trainer.losses import HierarchicalSoftmax, Loss, NegativeSampling, Softmax
 from trainer.warm_start import shared_rows
 from trainer.window_feeds import window_feed
@@ -44,8 +44,7 @@ def train(job: TrainingJob[Word2VecSettings]) -> TrainedModel:
             outputs[rows.new] = earlier["output"][rows.old]
             inputs[rows.new] -= outputs[rows.new]
     schedule = Schedule.of(settings, loss_limit=DIVERGED_LOSS_RATIO * loss.untrained)
-    step = bag_step(model, settings.step, job.device, job.threads, loss.crowded)
-    details = fit(job, model, feed, step, schedule)
+    details = fit(job, model, feed, word_step(job, model, loss), schedule)
 
     vectors, output = model.matrices()
     if settings.loss != "hs":
@@ -56,6 +55,12 @@ def train(job: TrainingJob[Word2VecSettings]) -> TrainedModel:
     arrays = {"vectors": vectors, "mean": mean, "output": output, "counts": vocabulary.counts}
     details["vector_arrays"] = ["vectors", "mean", "output"]
     return TrainedModel("vectors", vocabulary.words.to_pylist(), arrays, details)
+
+
+def word_step(job: TrainingJob[Word2VecSettings], model: BagModel, loss: Loss) -> Step[Batch]:
+    # Words' own output rows have too much to learn to share their steps among copies.
+    crowded = loss.crowded if job.settings.loss == "hs" else 0
+    return bag_step(model, job.settings.step, job.device, job.threads, crowded)
 
 
 def word_loss(job: TrainingJob[Word2VecSettings], most_draws: int = 1 << 30) -> Loss:
