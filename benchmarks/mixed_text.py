@@ -1,4 +1,4 @@
-"""Labelled text in three scripts, unlike any that a default or a kernel was tuned on."""
+"""Labelled text in three scripts, mixed from the two Wikipedia corpora."""
 
 import math
 import string
