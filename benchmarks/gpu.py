@@ -1,13 +1,14 @@
 """The Triton steps beside the CPU steps, autograd on the same GPU, and gensim on every core."""
 
 import argparse
+import math
 from pathlib import Path
 
 from benchmarks.harness import GENSIM_SETTINGS, Bench, Measured, benchmark, report
 from lexloom.model_files import StoredModel
 from lexloom.run_folder import RunFolder
 
-ROWS = ["speed", "quality", "small", "classifier"]
+ROWS = ["speed", "quality", "small", "classifier", "plain"]
 MODELS = {
     "skipgram": GENSIM_SETTINGS,
     "skipgram-hs": [*GENSIM_SETTINGS, "--loss", "hs"],
@@ -15,29 +16,38 @@ MODELS = {
     "fasttext": ["--model", "fasttext"],
     "glove": ["--model", "glove"],
 }
+PLAIN_MODELS = ["svd", "lsa", "nnlm", "cw"]
 STEADY_EPOCHS = 40
 
 
 def prepare(bench: Bench, corpus: Path) -> Path:
     run = bench.work / corpus.stem
-    bench.lexloom("prepare", corpus, "--out", run, "--with", "cooccurrence")
+    if not run.exists():
+        bench.lexloom("prepare", corpus, "--out", run, "--with=cooccurrence", "--with=term_doc")
     return run
+
+
+def first_megabytes(bench: Bench, megabytes: int) -> Path:
+    corpus = bench.work / f"first_{megabytes}_mb.txt"
+    with bench.corpus("en_wiki.txt").open("rb") as lines:
+        corpus.write_bytes(b"".join(lines.readlines(megabytes * 10**6)))
+    return corpus
 
 
 def train(bench: Bench, run: Path, name: str, *options: object) -> tuple[Measured, float]:
     """The whole command, and the training loop's words or cells per second, in millions."""
     measured = bench.lexloom("train", run, "--name", name, *options)
     details = StoredModel.open(run / "models" / name).details
-    return measured, round(
-        details.get("words_per_second", details.get("cells_per_second")) / 1e6, 2
-    )
+    rate = details.get("words_per_second", details.get("cells_per_second", math.nan))
+    return measured, round(rate / 1e6, 2)
 
 
-def compile_kernels(bench: Bench) -> None:
+def compile_kernels(bench: Bench, names: list[str]) -> None:
     sample = Path(__file__).parent.parent / "examples/sample_en.txt"
-    models = [f"--model={name}" for name in MODELS if name != "skipgram-hs"]
+    models = [f"--model={name}" for name in names]
     for device in "cpu", "cuda":
-        bench.lexloom("run", sample, "--out", bench.work / device, *models, "--device", device)
+        run = bench.work / f"{names[0]}-{device}"
+        bench.lexloom("run", sample, "--out", run, *models, "--device", device)
 
 
 def time_steps(bench: Bench) -> None:
@@ -74,11 +84,15 @@ def compare_quality(bench: Bench, corpus: Path, models: dict[str, list[object]])
 
 
 def compare_on_small_corpora(bench: Bench) -> None:
-    text = bench.corpus("en_wiki.txt").read_bytes()
+    models = {"skipgram": [], "skipgram-hs": ["--loss", "hs"]}
     for megabytes in (10, 1):
-        corpus = bench.work / f"first_{megabytes}_mb.txt"
-        corpus.write_bytes(text[: text.index(b"\n", megabytes * 10**6)])
-        compare_quality(bench, corpus, {"skipgram": [], "skipgram-hs": ["--loss", "hs"]})
+        compare_quality(bench, first_megabytes(bench, megabytes), models)
+
+
+def compare_plain_pytorch(bench: Bench) -> None:
+    compile_kernels(bench, PLAIN_MODELS)
+    models = {name: ["--model", name] for name in PLAIN_MODELS}
+    compare_quality(bench, first_megabytes(bench, 10), models)
 
 
 def compare_classifiers(bench: Bench) -> None:
@@ -101,7 +115,7 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", choices=ROWS, help="default: all")
     with benchmark(parser) as (bench, arguments):
         rows = arguments.rows or ROWS
-        compile_kernels(bench)
+        compile_kernels(bench, ["skipgram", "cbow", "fasttext", "glove"])
         if "speed" in rows:
             time_steps(bench)
         if "quality" in rows:
@@ -110,6 +124,8 @@ def main() -> None:
             compare_on_small_corpora(bench)
         if "classifier" in rows:
             compare_classifiers(bench)
+        if "plain" in rows:
+            compare_plain_pytorch(bench)
 
 
 if __name__ == "__main__":
