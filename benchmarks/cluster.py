@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import lexloom
-from benchmarks.harness import Bench, Measured, benchmark, report
+from benchmarks.harness import Bench, Measured, benchmark, copy_head, report
 from lexloom.stages import Stage
 from lexloom.storage import locate
 
@@ -94,7 +94,7 @@ def scale_on_dask(bench: Bench, copies: int) -> None:
     for name in "en_wiki.txt", "zh_wiki.txt":
         for copy in range(copies):
             (inputs / f"{copy}-{name}").hardlink_to(bench.corpus(name))
-    sample.write_bytes(b"".join(bench.corpus("zh_wiki.txt").open("rb").readlines(9 << 20)))
+    copy_head(bench.corpus("zh_wiki.txt"), sample, 9 << 20)
     gigabytes = sum(path.stat().st_size for path in inputs.iterdir()) / 1e9
     runs = {}
     for workers in 1, 2:

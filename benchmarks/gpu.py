@@ -4,7 +4,7 @@ import argparse
 import math
 from pathlib import Path
 
-from benchmarks.harness import GENSIM_SETTINGS, Bench, Measured, benchmark, report
+from benchmarks.harness import GENSIM_SETTINGS, Bench, Measured, benchmark, copy_head, report
 from lexloom.model_files import StoredModel
 from lexloom.run_folder import RunFolder
 
@@ -29,9 +29,7 @@ def prepare(bench: Bench, corpus: Path) -> Path:
 
 def first_megabytes(bench: Bench, megabytes: int) -> Path:
     corpus = bench.work / f"first_{megabytes}_mb.txt"
-    with bench.corpus("en_wiki.txt").open("rb") as lines:
-        corpus.write_bytes(b"".join(lines.readlines(megabytes * 10**6)))
-    return corpus
+    return copy_head(bench.corpus("en_wiki.txt"), corpus, megabytes * 10**6)
 
 
 def train(bench: Bench, run: Path, name: str, *options: object) -> tuple[Measured, float]:

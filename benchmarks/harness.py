@@ -60,6 +60,13 @@ def _children_peak_kb(process: psutil.Process) -> int:
     return 0
 
 
+def copy_head(source: Path, target: Path, size: int) -> Path:
+    """Copy whole lines until they pass `size` bytes. Returns the target."""
+    with source.open("rb") as lines:
+        target.write_bytes(b"".join(lines.readlines(size)))
+    return target
+
+
 @dataclass(frozen=True)
 class Bench:
     data: Path

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from benchmarks.harness import Bench, Measured, benchmark, measure, report
+from benchmarks.harness import Bench, Measured, benchmark, copy_head, measure, report
 from lexloom.model_files import StoredModel
 
 DIM, WINDOW, X_MAX, EPOCHS = 100, 10, 10, 15
@@ -78,9 +78,7 @@ class Matrices:
         return self.bench.work / "run"
 
     def compile_kernels(self) -> None:
-        sample = self.bench.work / "sample.txt"
-        with self.corpus.open("rb") as text:
-            sample.write_bytes(b"".join(text.readlines(200_000)))
+        sample = copy_head(self.corpus, self.bench.work / "sample.txt", 200_000)
         models = ["--model", "glove", "--model", "svd", "--model", "lsa", "--epochs", 1]
         self.bench.lexloom("run", sample, "--out", self.fresh(), *models)
 

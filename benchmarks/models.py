@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import lexloom
-from benchmarks.harness import Bench, Measured, benchmark, in_sequence, measure, report
+from benchmarks.harness import Bench, Measured, benchmark, copy_head, in_sequence, measure, report
 
 ROWS = ["ngram", "kenlm", "nltk", "classes", "nnlm", "cw", "vectors"]
 VECTOR_MODELS = ["skipgram", "cbow", "fasttext", "glove", "svd", "lsa"]
@@ -71,9 +71,7 @@ class Rows:
         print(f"KenLM reading our file | largest difference in {len(errors):,} | {max(errors):.1e}")
 
     def nltk(self) -> None:
-        sample = self.bench.work / "sample.txt"
-        with self.train.open("rb") as lines:
-            sample.write_bytes(b"".join(lines.readlines(NLTK_SAMPLE_BYTES)))
+        sample = copy_head(self.train, self.bench.work / "sample.txt", NLTK_SAMPLE_BYTES)
         small = Rows(self.bench, sample)
         ours = in_sequence(*small.trigram, small._score("ngram"))
         peer = self.bench.peer("nltk_trigram.py", *map(small._for_peers, (small.train, small.test)))

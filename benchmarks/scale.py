@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from benchmarks.harness import Bench, Measured, benchmark, report
+from benchmarks.harness import Bench, Measured, benchmark, copy_head, report
 from lexloom.columns import flat_bytes
 
 COMMON_WORDS = 1000
@@ -99,9 +99,7 @@ def main() -> None:
         if not large.exists():
             with ProcessPoolExecutor(1) as elsewhere:  # A child's peak memory starts from ours.
                 elsewhere.submit(grow, small, large, arguments.copies).result()
-        sample = bench.work / "sample.txt"
-        with small.open("rb") as stream:
-            sample.write_bytes(b"".join(stream.readlines(1 << 20)))
+        sample = copy_head(small, bench.work / "sample.txt", 1 << 20)
         with contextlib.redirect_stdout(None):  # Compiles the kernels.
             run_all(bench, sample, 1)
         before, after = (run_all(bench, corpus, arguments.epochs) for corpus in (small, large))

@@ -6,7 +6,7 @@ Ours is timed from raw text to the stored model; the peer from tokens, and witho
 import argparse
 from dataclasses import replace
 
-from benchmarks.harness import Bench, benchmark, report
+from benchmarks.harness import Bench, benchmark, copy_head, report
 
 
 def compare(bench: Bench, language: str, with_peer: bool) -> None:
@@ -28,9 +28,7 @@ def compare(bench: Bench, language: str, with_peer: bool) -> None:
 
 def warm_up(bench: Bench, language: str) -> None:
     """Compile the kernels, which happens once on each machine."""
-    sample = bench.work / "sample.txt"
-    with bench.corpus(f"{language}_wiki.txt").open("rb") as corpus:
-        sample.write_bytes(b"".join(corpus.readlines(100_000)))
+    sample = copy_head(bench.corpus(f"{language}_wiki.txt"), bench.work / "sample.txt", 100_000)
     bench.lexloom("prepare", sample, "--out", bench.work / "sample")
     bench.lexloom("train", bench.work / "sample", "--model", "fasttext", "--epochs", 1)
 
