@@ -1,3 +1,4 @@
+import logging
 import random
 from typing import NamedTuple
 
@@ -26,6 +27,15 @@ def topic_lines(count, seed=0):
         " ".join(rng.choices([*rng.choice(topics), "the"], k=rng.randint(4, 14)))
         for _ in range(count)
     ]
+
+
+@pytest.fixture(autouse=True)
+def _drop_log_handlers():
+    """`main` logs to the test's own standard error, which is closed while mock servers live on."""
+    yield
+    for handler in logging.root.handlers[:]:
+        if type(handler) is logging.StreamHandler:
+            logging.root.removeHandler(handler)
 
 
 @pytest.fixture
